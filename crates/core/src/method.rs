@@ -1,0 +1,71 @@
+//! What a classification method declares and provides.
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use ndarray::{Array2, ArrayView1};
+use serde::Serialize;
+
+use crate::{Job, Param, Params, Result, Series, Tensors, WorkKind};
+
+/// An entry in the list of methods.
+pub struct Method {
+    pub spec: &'static Spec,
+    pub fit: for<'a> fn(&'a Params, &'a Training, &'a Job) -> Fitting<'a>,
+    /// Rebuilds a classifier from what it saved, for this many channels and classes. The tensors
+    /// come from a file, so nothing about them can be assumed.
+    pub load: Load,
+    /// Every kind of work that it hands to a job.
+    pub work: &'static [WorkKind],
+}
+
+pub type Fitting<'a> = Pin<Box<dyn Future<Output = Result<Box<dyn Classifier>>> + 'a>>;
+type Load = fn(&Params, &mut Tensors, usize, usize) -> Result<Box<dyn Classifier>>;
+
+/// The part of a method that can be shown without running it.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Spec {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub summary: &'static str,
+    /// The papers behind it.
+    pub credit: &'static str,
+    /// Its own parameters; the pipeline adds the shared ones.
+    #[serde(skip)]
+    pub params: &'static [Param],
+    pub accepts: Accepts,
+    /// Whether a saved model holds training series, which matters to anyone who shares one.
+    pub keeps_training_data: bool,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Accepts {
+    pub multichannel: bool,
+    /// If not, the pipeline stretches every case to one length first.
+    pub unequal_lengths: bool,
+}
+
+/// Training cases after preprocessing: finite, without gaps, and all labelled.
+pub struct Training {
+    pub series: Arc<Series>,
+    /// The class of each case, below `classes`. In a fold, a class may have no case.
+    pub targets: Vec<usize>,
+    pub classes: usize,
+    /// The sets of cases that any inner estimate must hold out together.
+    pub units: Vec<Vec<usize>>,
+}
+
+/// A fitted method.
+#[async_trait(?Send)]
+pub trait Classifier: Send + Sync {
+    /// A row per case and a column per class. Each row sums to 1 and depends on its case alone.
+    async fn probabilities(&self, series: &Series, job: &Job) -> Result<Array2<f64>>;
+
+    fn save(&self, tensors: &mut Tensors);
+}
+
+/// The index of the first greatest value.
+pub fn argmax(values: ArrayView1<'_, f64>) -> usize {
+    (0..values.len()).fold(0, |best, index| if values[index] > values[best] { index } else { best })
+}

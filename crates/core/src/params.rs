@@ -1,0 +1,132 @@
+//! Declared parameters, and settings checked against them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::text::{grouped, listed, quoted};
+use crate::{Error, Result};
+
+/// One setting of a method. Help text, the page's form and validation all read this.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Param {
+    pub key: &'static str,
+    /// The form's caption, in the user's words.
+    pub title: &'static str,
+    pub help: &'static str,
+    #[serde(flatten)]
+    pub kind: ParamKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum ParamKind {
+    Integer { default: usize, min: usize, max: usize },
+    Number { default: f64, min: f64, max: f64 },
+    Choice { default: &'static str, options: &'static [&'static str] },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Value {
+    Integer(usize),
+    Number(f64),
+    Choice(&'static str),
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Integer(value) => value.fmt(f),
+            Self::Number(value) => value.fmt(f),
+            Self::Choice(value) => value.fmt(f),
+        }
+    }
+}
+
+impl Param {
+    pub fn default_value(&self) -> Value {
+        match self.kind {
+            ParamKind::Integer { default, .. } => Value::Integer(default),
+            ParamKind::Number { default, .. } => Value::Number(default),
+            ParamKind::Choice { default, .. } => Value::Choice(default),
+        }
+    }
+
+    /// The allowed values, in words.
+    pub fn allowed(&self) -> String {
+        match self.kind {
+            ParamKind::Integer { min, max, .. } => format!("a whole number from {min} to {}", grouped(max)),
+            ParamKind::Number { min, max, .. } => format!("a number from {min} to {max}"),
+            ParamKind::Choice { options, .. } => options.join(" or "),
+        }
+    }
+
+    pub fn parse(&self, text: &str) -> Result<Value> {
+        let text = text.trim();
+        let value = match self.kind {
+            ParamKind::Integer { min, max, .. } => {
+                text.parse().ok().filter(|value| (min..=max).contains(value)).map(Value::Integer)
+            }
+            ParamKind::Number { min, max, .. } => {
+                text.parse().ok().filter(|value| (min..=max).contains(value)).map(Value::Number)
+            }
+            ParamKind::Choice { options, .. } => options
+                .iter()
+                .find(|option| option.eq_ignore_ascii_case(text))
+                .map(|&option| Value::Choice(option)),
+        };
+        value.ok_or_else(|| {
+            Error::new(
+                format!("`{}` cannot be {}", self.key, quoted(text)),
+                format!("Use {}.", self.allowed()),
+            )
+        })
+    }
+}
+
+/// A checked value for every declared parameter.
+///
+/// The getters panic on a key or type that was not declared, which is a bug in the method.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Params(BTreeMap<&'static str, Value>);
+
+impl Params {
+    /// Checks `settings`, and gives the remaining parameters their defaults.
+    pub fn check(declared: &[Param], settings: &BTreeMap<String, String>) -> Result<Self> {
+        let mut values: BTreeMap<_, _> =
+            declared.iter().map(|param| (param.key, param.default_value())).collect();
+        for (key, text) in settings {
+            let param =
+                declared.iter().find(|param| param.key.eq_ignore_ascii_case(key)).ok_or_else(|| {
+                    let keys = listed(declared.iter().map(|param| param.key.to_owned()));
+                    Error::new(
+                        format!("this method has no setting {}", quoted(key)),
+                        format!("It takes {keys}."),
+                    )
+                })?;
+            values.insert(param.key, param.parse(text)?);
+        }
+        Ok(Self(values))
+    }
+
+    /// Every value as text, which `check` reads back.
+    pub fn settings(&self) -> BTreeMap<String, String> {
+        self.0.iter().map(|(&key, value)| (key.to_owned(), value.to_string())).collect()
+    }
+
+    pub fn integer(&self, key: &str) -> usize {
+        let Value::Integer(value) = self.0[key] else { panic!("`{key}` is not an integer") };
+        value
+    }
+
+    pub fn number(&self, key: &str) -> f64 {
+        let Value::Number(value) = self.0[key] else { panic!("`{key}` is not a number") };
+        value
+    }
+
+    pub fn choice(&self, key: &str) -> &'static str {
+        let Value::Choice(value) = self.0[key] else { panic!("`{key}` is not a choice") };
+        value
+    }
+}

@@ -1,0 +1,252 @@
+//! Fitting a model, and scoring a recipe on cases that it has not seen.
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+use serilab_core::text::{count, listed, quoted};
+use serilab_core::wire::bulk;
+use serilab_core::{Dataset, Error, Job, Labels, Result, argmax};
+use web_time::Instant;
+
+use crate::model::{check_channels, trainable};
+use crate::{Model, ModelCard, Problem, Recipe, Request, Scores, folds};
+
+/// Fits on all labelled cases.
+#[derive(Serialize, Deserialize)]
+pub struct Fit {
+    pub recipe: Recipe,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SavedModel {
+    pub card: ModelCard,
+    /// The model file.
+    #[serde(with = "bulk")]
+    pub bytes: Vec<u8>,
+    pub notes: Vec<String>,
+}
+
+impl SavedModel {
+    fn new(model: &Model, data: &Dataset) -> Self {
+        Self { card: model.card().clone(), bytes: model.save(), notes: notes(model, data) }
+    }
+}
+
+impl Request for Fit {
+    const NAME: &'static str = "fit";
+    type Reply = SavedModel;
+
+    async fn run(self, problem: &Problem, job: &Job) -> Result<SavedModel> {
+        Ok(SavedModel::new(&Model::fit(&self.recipe, &problem.data, job).await?, &problem.data))
+    }
+}
+
+/// Scores on the problem's test cases, or by cross-validation if it has none.
+#[derive(Serialize, Deserialize)]
+pub struct Evaluate {
+    pub recipe: Recipe,
+    pub folds: usize,
+    /// Whether to also return a model fitted on all training cases.
+    pub keep_model: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Evaluated {
+    pub evaluation: Evaluation,
+    pub model: Option<SavedModel>,
+}
+
+/// The page stores this as JSON, so a new field needs a default.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Evaluation {
+    pub recipe: Recipe,
+    pub seed: u64,
+    pub protocol: Protocol,
+    pub scores: Scores,
+    pub outcomes: Vec<Outcome>,
+    /// Wall time, summed over folds.
+    pub fit_seconds: f64,
+    pub predict_seconds: f64,
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Protocol {
+    TestFile,
+    CrossValidation { folds: usize, by_group: bool },
+}
+
+/// One scored case. Classes are indices into the scores' classes.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// Its index in the file that was scored.
+    pub case: usize,
+    pub truth: usize,
+    pub predicted: usize,
+    /// The probability of the predicted class.
+    pub confidence: f64,
+}
+
+impl Evaluation {
+    /// Such as `40 test cases`.
+    pub fn basis(&self) -> String {
+        match self.protocol {
+            Protocol::TestFile => count(self.scores.cases, "test case"),
+            Protocol::CrossValidation { folds, by_group } => {
+                let manner = if by_group { " by group" } else { "" };
+                format!("{}, {folds}-fold cross-validation{manner}", count(self.scores.cases, "case"))
+            }
+        }
+    }
+}
+
+impl Request for Evaluate {
+    const NAME: &'static str = "evaluate";
+    type Reply = Evaluated;
+
+    async fn run(self, problem: &Problem, job: &Job) -> Result<Evaluated> {
+        let recipe = self.recipe.complete()?;
+        let train = trainable(&problem.data)?;
+        let mut trial =
+            Trial { recipe, seed: job.seed(), fit_seconds: 0.0, predict_seconds: 0.0, notes: Vec::new() };
+        let (evaluation, model) = match &problem.test {
+            Some(test) => {
+                let labels = test_labels(&train, test, &mut trial.notes)?;
+                let (model, probabilities) = trial.run(&train, &test.labelled(), job).await?;
+                trial.notes.extend([&problem.data, test].into_iter().flat_map(|data| notes(&model, data)));
+                (trial.finish(Protocol::TestFile, &labels, &probabilities), Some(model))
+            }
+            None => self.cross_validate(trial, &problem.data, &train, job).await?,
+        };
+        let model = model.filter(|_| self.keep_model).map(|model| SavedModel::new(&model, &problem.data));
+        Ok(Evaluated { evaluation, model })
+    }
+}
+
+impl Evaluate {
+    pub const DEFAULT_FOLDS: usize = 5;
+
+    pub fn new(recipe: Recipe) -> Self {
+        Self { recipe, folds: Self::DEFAULT_FOLDS, keep_model: false }
+    }
+
+    async fn cross_validate(
+        &self,
+        mut trial: Trial,
+        file: &Dataset,
+        train: &Dataset,
+        job: &Job,
+    ) -> Result<(Evaluation, Option<Model>)> {
+        let folds = folds::stratified(train, self.folds.max(1), job.seed());
+        if folds.len() < 2 {
+            let problem = "cross-validation needs at least two folds, and so at least two groups";
+            return Err(
+                Error::new(problem, "Supply a test file, or data from more groups.").in_file(&file.name)
+            );
+        }
+        let rare =
+            train.labels().names().iter().zip(train.labels().counts()).filter(|(_, cases)| *cases == 1);
+        let rare = listed(rare.map(|(class, _)| quoted(class)));
+        if !rare.is_empty() {
+            trial.notes.push(format!("A class with one case is always wrong in cross-validation: {rare}."));
+        }
+        let parts = folds.len() + usize::from(self.keep_model);
+        let mut probabilities = Array2::zeros((train.len(), train.labels().names().len()));
+        for (index, held_out) in folds.iter().enumerate() {
+            let rest: Vec<usize> =
+                (0..train.len()).filter(|case| held_out.binary_search(case).is_err()).collect();
+            let job = job.part(index, parts).stage(&format!("Fold {} of {}", index + 1, folds.len()));
+            let (model, found) = trial.run(&train.select(&rest), &train.select(held_out), &job).await?;
+            held_out
+                .iter()
+                .zip(found.rows())
+                .for_each(|(&case, row)| probabilities.row_mut(case).assign(&row));
+            if index == 0 {
+                trial.notes.extend(notes(&model, file));
+            }
+        }
+        let model = match self.keep_model {
+            true => Some(
+                Model::fit(&trial.recipe, train, &job.part(folds.len(), parts).stage("Final model")).await?,
+            ),
+            false => None,
+        };
+        let protocol = Protocol::CrossValidation { folds: folds.len(), by_group: train.groups().is_some() };
+        Ok((trial.finish(protocol, file.labels(), &probabilities), model))
+    }
+}
+
+/// An evaluation in the making.
+struct Trial {
+    recipe: Recipe,
+    seed: u64,
+    fit_seconds: f64,
+    predict_seconds: f64,
+    notes: Vec<String>,
+}
+
+impl Trial {
+    async fn run(&mut self, train: &Dataset, test: &Dataset, job: &Job) -> Result<(Model, Array2<f64>)> {
+        // A method that keeps its training data does its work when it predicts.
+        let fit_cost =
+            if crate::spec(&self.recipe.method)?.keeps_training_data { 0 } else { 2 * train.len() };
+        let [fitting, predicting] = job.split([fit_cost as f64, test.len() as f64]);
+        let start = Instant::now();
+        let model = Model::fit_fold(&self.recipe, train, &fitting).await?;
+        let fitted = Instant::now();
+        let probabilities = model.probabilities(test, &predicting).await?;
+        self.fit_seconds += (fitted - start).as_secs_f64();
+        self.predict_seconds += fitted.elapsed().as_secs_f64();
+        Ok((model, probabilities))
+    }
+
+    /// `probabilities` has a row for each labelled case of `labels`.
+    fn finish(self, protocol: Protocol, labels: &Labels, probabilities: &Array2<f64>) -> Evaluation {
+        let truth: Vec<usize> = labels.codes().iter().flatten().copied().collect();
+        let outcome = |((case, &truth), row): ((usize, &usize), ndarray::ArrayView1<'_, f64>)| {
+            let predicted = argmax(row);
+            Outcome { case, truth, predicted, confidence: row[predicted] }
+        };
+        let Self { recipe, seed, fit_seconds, predict_seconds, notes } = self;
+        let outcomes =
+            labels.labelled().into_iter().zip(&truth).zip(probabilities.rows()).map(outcome).collect();
+        let scores = Scores::new(labels.names(), &truth, probabilities.view());
+        Evaluation { recipe, seed, protocol, scores, outcomes, fit_seconds, predict_seconds, notes }
+    }
+}
+
+/// The test file's labels, coded as in training. Refuses a file that cannot score this training data.
+pub(crate) fn test_labels(train: &Dataset, test: &Dataset, notes: &mut Vec<String>) -> Result<Labels> {
+    check_channels(train.series().channels(), train.channel_names(), test)?;
+    if trainable(test).is_err() && test.labels().names().len() != 1 {
+        let fix = "Leave it out to cross-validate, and label it with the trained model afterwards.";
+        return Err(Error::new("the test file has no class labels to score against", fix).in_file(&test.name));
+    }
+    let known = train.labels().names();
+    let labels = test.labels().recoded(known);
+    let names = |names: &[String]| listed(names.iter().map(|name| quoted(name)));
+    let strangers = &labels.names()[known.len()..];
+    if strangers.len() == test.labels().names().len() {
+        let problem = format!(
+            "its classes ({}) are not those of the training data ({})",
+            names(strangers),
+            names(known)
+        );
+        return Err(Error::new(problem, "Spell the labels alike in both files.").in_file(&test.name));
+    }
+    if !strangers.is_empty() {
+        notes.push(format!(
+            "Test cases of a class that is not in the training data count as wrong: {}.",
+            names(strangers)
+        ));
+    }
+    Ok(labels)
+}
+
+/// What was done to a file on its way into a model.
+fn notes(model: &Model, data: &Dataset) -> Vec<String> {
+    let unlabelled = data.len() - data.labels().labelled().len();
+    let left_out =
+        (unlabelled > 0).then(|| format!("Left out {} without a label.", count(unlabelled, "case")));
+    left_out.into_iter().chain(model.notes(data)).map(|note| format!("{}: {note}", data.name)).collect()
+}

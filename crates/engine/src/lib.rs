@@ -1,0 +1,20 @@
+//! The list of methods, and every use case as a typed request with a typed reply. The program and
+//! the page are two thin faces of this crate.
+
+mod evaluate;
+pub mod examples;
+mod folds;
+mod inspect;
+mod methods;
+mod model;
+mod predict;
+mod request;
+mod scores;
+
+pub use evaluate::{Evaluate, Evaluated, Evaluation, Fit, Outcome, Protocol, SavedModel};
+pub use inspect::{CaseValues, Inspect, Overview, ShowCases, Summary, Trace};
+pub use methods::{Recipe, SPECS, params, spec, work_kind};
+pub use model::{Model, ModelCard};
+pub use predict::{Predict, Predictions};
+pub use request::{Problem, Request};
+pub use scores::{ClassScores, Scores};

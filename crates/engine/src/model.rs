@@ -1,0 +1,154 @@
+//! A model is its whole pipeline: preprocessing and a classifier, fitted together and saved together.
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+use serilab_core::text::{count, listed, quoted};
+use serilab_core::{Classifier, Dataset, Error, Job, Result, Tensors, Training};
+use serilab_formats::container::Container;
+use serilab_methods::preprocess::Preprocessor;
+
+use crate::methods::method;
+use crate::{Predictions, Recipe};
+
+const CONTAINER: Container = Container { kind: "model", version: 1 };
+const MOST_CLASSES: usize = 2_000;
+
+pub struct Model {
+    card: ModelCard,
+    preprocessor: Preprocessor,
+    classifier: Box<dyn Classifier>,
+}
+
+/// What a model file says about itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ModelCard {
+    pub recipe: Recipe,
+    pub seed: u64,
+    pub classes: Vec<String>,
+    pub channels: usize,
+    pub channel_names: Option<Vec<String>>,
+    pub training_cases: usize,
+    /// The version of Serilab that fitted it.
+    pub written_by: String,
+}
+
+impl ModelCard {
+    /// What to tell someone who is about to save or share the model, if anything.
+    pub fn privacy_note(&self) -> Option<String> {
+        crate::spec(&self.recipe.method).is_ok_and(|spec| spec.keeps_training_data).then(|| {
+            let cases = count(self.training_cases, "training case");
+            format!("This model file contains the {cases}. Share it only as you would share the data.")
+        })
+    }
+}
+
+impl Model {
+    /// Fits on the labelled cases of `data`.
+    pub async fn fit(recipe: &Recipe, data: &Dataset, job: &Job) -> Result<Self> {
+        Self::fit_fold(recipe, &trainable(data)?, job).await
+    }
+
+    /// Fits on part of a `trainable` data set, in which some classes may have no case.
+    pub(crate) async fn fit_fold(recipe: &Recipe, data: &Dataset, job: &Job) -> Result<Self> {
+        let (method, params, series) = (method(&recipe.method)?, recipe.check()?, data.series());
+        if series.channels() > 1 && !method.spec.accepts.multichannel {
+            let problem =
+                format!("`{}` takes one channel, and the data has {}", method.spec.id, series.channels());
+            return Err(Error::new(problem, "Choose another method.").in_file(&data.name));
+        }
+        let preprocessor = Preprocessor::fit(method.spec, &params, series);
+        let training = Training {
+            series: preprocessor.apply(series).map_err(|error| error.in_file(&data.name))?,
+            targets: data.labels().codes().iter().flatten().copied().collect(),
+            classes: data.labels().names().len(),
+            units: data.units(),
+        };
+        let card = ModelCard {
+            recipe: recipe.complete()?,
+            seed: job.seed(),
+            classes: data.labels().names().to_vec(),
+            channels: series.channels(),
+            channel_names: data.channel_names().map(<[String]>::to_vec),
+            training_cases: data.len(),
+            written_by: env!("CARGO_PKG_VERSION").to_owned(),
+        };
+        Ok(Self { card, preprocessor, classifier: (method.fit)(&params, &training, job).await? })
+    }
+
+    pub fn card(&self) -> &ModelCard {
+        &self.card
+    }
+
+    pub async fn predict(&self, data: &Dataset, job: &Job) -> Result<Predictions> {
+        let probabilities = self.probabilities(data, job).await?;
+        Ok(Predictions::new(&self.card.classes, &probabilities, data.labels(), self.notes(data)))
+    }
+
+    pub(crate) async fn probabilities(&self, data: &Dataset, job: &Job) -> Result<Array2<f64>> {
+        check_channels(self.card.channels, self.card.channel_names.as_deref(), data)?;
+        let series = self.preprocessor.apply(data.series()).map_err(|error| error.in_file(&data.name))?;
+        self.classifier.probabilities(&series, &job.clone().stage("Labelling cases")).await
+    }
+
+    /// What preprocessing does to `data` beyond scaling it, as sentences for the user.
+    pub fn notes(&self, data: &Dataset) -> Vec<String> {
+        self.preprocessor.notes(data.series())
+    }
+
+    /// The bytes of a model file.
+    pub fn save(&self) -> Vec<u8> {
+        let mut tensors = Tensors::default();
+        self.preprocessor.save(&mut tensors);
+        self.classifier.save(&mut tensors);
+        CONTAINER.pack(&self.card, &tensors)
+    }
+
+    pub fn load(bytes: &[u8]) -> Result<Self> {
+        let (card, mut tensors): (ModelCard, _) = CONTAINER.unpack(bytes)?;
+        let newer = |error: Error| {
+            Error::new(error.problem, "The model was probably saved by a newer Serilab: update to open it.")
+        };
+        let (method, params) =
+            (method(&card.recipe.method).map_err(newer)?, card.recipe.check().map_err(newer)?);
+        if !(1..=MOST_CLASSES).contains(&card.classes.len()) {
+            return Err(Error::damaged("its list of classes is impossible"));
+        }
+        let preprocessor = Preprocessor::load(method.spec, &params, &mut tensors, card.channels)?;
+        let classifier = (method.load)(&params, &mut tensors, card.channels, card.classes.len())?;
+        Ok(Self { card, preprocessor, classifier })
+    }
+}
+
+/// The labelled cases of `data`, if a classifier can be learned from them.
+pub(crate) fn trainable(data: &Dataset) -> Result<Dataset> {
+    let (problem, fix) = match data.labels().names() {
+        [] => (
+            "no case has a class label".to_owned(),
+            "Train on a labelled file. A trained model can then label this one.",
+        ),
+        [only] => {
+            (format!("every case has the class {}", quoted(only)), "Use data with at least two classes.")
+        }
+        names if names.len() > MOST_CLASSES => (
+            format!("there are {}, and the limit is {MOST_CLASSES}", count(names.len(), "class")),
+            "Check that the labels are classes, and not identifiers or measurements.",
+        ),
+        _ => return Ok(data.labelled()),
+    };
+    Err(Error::new(problem, fix).in_file(&data.name))
+}
+
+/// Refuses data whose channels are not those of the training data.
+pub(crate) fn check_channels(channels: usize, names: Option<&[String]>, data: &Dataset) -> Result<()> {
+    let found = data.series().channels();
+    let problem = match names.zip(data.channel_names()) {
+        _ if found != channels => {
+            format!("it has {}, but the training data has {channels}", count(found, "channel"))
+        }
+        Some((trained, given)) if trained != given => {
+            format!("its channels are not {}", listed(trained.iter().map(|name| quoted(name))))
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::new(problem, "Use a file with the same channels in the same order.").in_file(&data.name))
+}

@@ -1,0 +1,178 @@
+//! Several files at once: zips are unpacked, per-dimension files joined, and copies passed over.
+
+use std::collections::BTreeMap;
+use std::io::{Cursor, Read};
+
+use serilab_core::text::count;
+use serilab_core::{Dataset, Error, Result};
+use zip::ZipArchive;
+
+use crate::builder::Builder;
+use crate::{Columns, Name, Split};
+
+/// Where one split comes in several formats, the first of these is read.
+const PREFERENCE: [&str; 6] = ["ts", "arff", "tsv", "txt", "csv", ""];
+const MOST_UNPACKED_BYTES: u64 = if cfg!(target_family = "wasm") { 1_500_000_000 } else { 16_000_000_000 };
+
+pub struct File {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+/// One split of one data set, or why it could not be read.
+pub struct Part {
+    pub set: String,
+    pub split: Option<Split>,
+    pub data: Result<Dataset>,
+}
+
+/// Reads every split that the files hold. One bad file does not keep the others from opening.
+pub fn open(files: &[File], columns: &Columns) -> Vec<Part> {
+    let (mut parts, mut splits) = (Vec::new(), BTreeMap::<_, Vec<Source<'_>>>::new());
+    for file in files {
+        match sources(file) {
+            Ok(sources) => sources.into_iter().for_each(|source| {
+                splits.entry((source.name.set.to_lowercase(), source.name.split)).or_default().push(source);
+            }),
+            Err(error) => parts.push(Part {
+                set: Name::parse(&file.name).set,
+                split: None,
+                data: Err(error.in_file(&file.name)),
+            }),
+        }
+    }
+    for ((_, split), mut sources) in splits {
+        let rank = |name: &Name| {
+            PREFERENCE.iter().position(|&known| known == name.extension).unwrap_or(PREFERENCE.len())
+        };
+        sources.sort_by_key(|source| {
+            (source.name.dimension.is_some(), rank(&source.name), source.name.dimension)
+        });
+        let best = &sources[0];
+        let is_sibling = |source: &&Source<'_>| {
+            best.name.dimension.is_some() && source.name.extension == best.name.extension
+        };
+        let used = sources.iter().take_while(is_sibling).count().max(1);
+        let mut data = if used > 1 { join(&sources[..used], columns) } else { best.read(columns) };
+        if let (Ok(data), Some(other)) =
+            (&mut data, sources[used..].iter().find(|source| source.entry.is_none()))
+        {
+            data.notes.push(format!("Read this file and not {}, which has the same name.", other.title));
+        }
+        parts.push(Part { set: best.name.set.clone(), split, data });
+    }
+    parts
+}
+
+/// A loose file or an entry of a zip, not yet read.
+struct Source<'a> {
+    title: String,
+    name: Name,
+    bytes: &'a [u8],
+    entry: Option<(ZipArchive<Cursor<&'a [u8]>>, usize)>,
+}
+
+fn sources(file: &File) -> Result<Vec<Source<'_>>> {
+    let source = |title: String, path: &str, entry| Source {
+        title,
+        name: Name::parse(path),
+        bytes: &file.bytes,
+        entry,
+    };
+    if !file.bytes.starts_with(b"PK\x03\x04") {
+        return Ok(vec![source(file.name.clone(), &file.name, None)]);
+    }
+    let archive = ZipArchive::new(Cursor::new(file.bytes.as_slice())).map_err(unreadable_zip)?;
+    let mut entries = Vec::new();
+    for (index, path) in archive.file_names().enumerate() {
+        let path = path.map_err(unreadable_zip)?;
+        let name = Name::parse(&path);
+        // The archives' zips also hold pictures, prose in Name.txt, and macOS's hidden twins.
+        let is_data = PREFERENCE[..if name.split.is_some() { PREFERENCE.len() } else { 3 }]
+            .contains(&name.extension.as_str());
+        if is_data && !path.ends_with('/') && !name.set.starts_with("._") {
+            entries.push(source(format!("{}/{path}", file.name), &path, Some((archive.clone(), index))));
+        }
+    }
+    if entries.iter().any(|entry| entry.name.split.is_some()) {
+        entries.retain(|entry| entry.name.split.is_some());
+    }
+    if entries.is_empty() {
+        let fix = "Use a zip with .ts, .arff or .tsv files in it. Save a spreadsheet as tab-separated text.";
+        return Err(Error::new("this zip or workbook holds no time series files", fix));
+    }
+    Ok(entries)
+}
+
+fn unreadable_zip(error: impl std::fmt::Display) -> Error {
+    Error::new(
+        format!("the zip cannot be read ({error})"),
+        "Download it again, or unpack it and use the files inside.",
+    )
+}
+
+impl Source<'_> {
+    fn read(&self, columns: &Columns) -> Result<Dataset> {
+        let Some((mut archive, index)) = self.entry.clone() else {
+            return crate::read(&self.title, self.bytes, columns);
+        };
+        let mut unpack = || {
+            let entry = archive.by_index(index).map_err(unreadable_zip)?;
+            let (size, mut bytes) = (entry.size(), Vec::new());
+            if size > MOST_UNPACKED_BYTES {
+                let problem =
+                    format!("it unpacks to more than the limit of {} GB", MOST_UNPACKED_BYTES as f64 / 1e9);
+                return Err(Error::new(problem, "Use a part of the data."));
+            }
+            // One byte more reaches the end of the entry, which is where its checksum is verified.
+            entry.take(size + 1).read_to_end(&mut bytes).map_err(unreadable_zip)?;
+            Ok(bytes)
+        };
+        crate::read(&self.title, &unpack().map_err(|error| error.in_file(&self.title))?, columns)
+    }
+}
+
+/// Joins files of one channel each, row by row.
+fn join(sources: &[Source<'_>], columns: &Columns) -> Result<Dataset> {
+    let same_rows = "The files of all dimensions must list the same cases in the same order.";
+    for pair in sources.windows(2) {
+        let expected = pair[0].name.dimension.map(|dimension| dimension + 1);
+        if let Some(expected) = expected.filter(|_| pair[1].name.dimension != expected) {
+            let problem = format!("dimension {expected} should come before this file");
+            return Err(
+                Error::new(problem, "Supply the file of every dimension, once.").in_file(&pair[1].title)
+            );
+        }
+    }
+    let files = sources.iter().map(|source| source.read(columns)).collect::<Result<Vec<_>>>()?;
+    let first = &files[0];
+    for file in &files[1..] {
+        let problem = if file.len() != first.len() {
+            format!("it has {}, but {} has {}", count(file.len(), "case"), first.name, first.len())
+        } else if let Some(case) =
+            (0..file.len()).find(|&case| file.labels().name(case) != first.labels().name(case))
+        {
+            format!("row {} after @data has another label than in {}", case + 1, first.name)
+        } else {
+            continue;
+        };
+        return Err(Error::new(problem, same_rows).in_file(&file.name));
+    }
+    let mut builder = Builder::default();
+    for case in 0..first.len() {
+        // Each file has dropped its own final gaps, which are padding only if all channels share them.
+        let steps = files.iter().map(|file| file.series().steps(case)).max().unwrap_or(0);
+        for series in files.iter().map(Dataset::series) {
+            for channel in 0..series.channels() {
+                builder.values.extend(
+                    series.channel(case, channel).iter().chain(std::iter::repeat(&f32::NAN)).take(steps),
+                );
+                builder.end_channel();
+            }
+        }
+        builder.end_case(first.labels().name(case))?;
+    }
+    builder.notes.push(format!("Joined {}, one per dimension.", count(files.len(), "file")));
+    builder.notes.extend(first.notes.iter().cloned());
+    Ok(builder.finish(&first.name)?.with_groups(first.groups().cloned()))
+}

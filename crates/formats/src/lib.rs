@@ -1,0 +1,74 @@
+//! Bytes to [`Dataset`] and back. Callers supply the bytes: nothing here touches a disk.
+
+mod arff;
+mod builder;
+mod bundle;
+pub mod container;
+mod name;
+pub mod stored;
+mod text;
+mod ts;
+mod ucr;
+
+use serde::{Deserialize, Serialize};
+use serilab_core::{Dataset, Error, Result};
+
+pub use bundle::{File, Part, open};
+pub use name::{Name, Split};
+
+/// The user's say in which ARFF attributes play a special role.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Columns {
+    /// The attribute that holds the classes, or `none`. Usually it is the last.
+    pub label: Option<String>,
+    /// The attribute that holds each case's subject or recording, or `none`.
+    pub group: Option<String>,
+}
+
+/// Reads one text file, whose format is told by its content.
+pub fn read(name: &str, bytes: &[u8], columns: &Columns) -> Result<Dataset> {
+    let read = || {
+        let text = text::decode(bytes)?;
+        let keyword = text::lines(&text).take(text::PREAMBLE_LINES).find_map(|(_, line)| text::tag(line));
+        match keyword.as_ref().map(|(keyword, _)| keyword.as_str()) {
+            Some("relation" | "attribute") => arff::read(name, &text, columns),
+            _ if *columns != Columns::default() => Err(Error::new(
+                "this file has no named columns to take a label or a group from",
+                "Leave out --label and --group: they apply to ARFF files.",
+            )),
+            Some(_) => ts::read(name, &text),
+            None => ucr::read(name, &text),
+        }
+    };
+    read().map_err(|error| error.in_file(name))
+}
+
+/// A format that can be written.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Format {
+    Ts,
+    Arff,
+}
+
+impl Format {
+    /// The format that a file name's extension asks for.
+    pub fn of(file: &str) -> Result<Self> {
+        match Name::parse(file).extension.as_str() {
+            "ts" => Ok(Self::Ts),
+            "arff" => Ok(Self::Arff),
+            _ => {
+                Err(Error::new("Serilab cannot write this format", "End the name in .ts or .arff.")
+                    .in_file(file))
+            }
+        }
+    }
+
+    /// Fails where the format cannot hold the data whole.
+    pub fn write(self, data: &Dataset) -> Result<String> {
+        let title = Name::parse(&data.name).set;
+        match self {
+            Self::Ts => ts::write(&title, data),
+            Self::Arff => Ok(arff::write(&title, data)),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! What all text formats share: decoding, lines and numbers.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use serilab_core::text::quoted;
+use serilab_core::{Error, Result};
+
+/// How many lines of title may stand before a file's first tag.
+pub const PREAMBLE_LINES: usize = 50;
+
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // Runs of digits say nothing about the encoding, and the detector is slow.
+    for chunk in bytes.chunks(64).filter(|chunk| !chunk.is_ascii()).take(4096) {
+        detector.feed(chunk, false);
+    }
+    let (text, _, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    if text.bytes().take(1024).any(|byte| byte == 0) {
+        return Err(Error::new(
+            "this is not a text file",
+            "Use a .ts, .arff, .tsv or .txt file, or a zip of them. Save a spreadsheet as tab-separated text.",
+        ));
+    }
+    Ok(text)
+}
+
+/// Every line with its number, from 1. A line ends in LF, CRLF or CR.
+pub fn all_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    let mut rest = text;
+    let lines = std::iter::from_fn(move || {
+        let end =
+            memchr::memchr2(b'\n', b'\r', rest.as_bytes()).or((!rest.is_empty()).then_some(rest.len()))?;
+        let (line, after) = rest.split_at(end);
+        rest = after.strip_prefix("\r\n").or(after.get(1..)).unwrap_or("");
+        Some(line)
+    });
+    (1..).zip(lines)
+}
+
+/// The trimmed lines that are neither blank nor comments.
+pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    all_lines(text)
+        .map(|(number, line)| (number, line.trim()))
+        .filter(|(_, line)| !is_blank(line) && !line.starts_with(['#', '%']))
+}
+
+/// Spreadsheets save an empty row as its separators alone.
+pub fn is_blank(line: &str) -> bool {
+    line.bytes().all(|byte| matches!(byte, b' ' | b'\t' | b',' | b';'))
+}
+
+/// Splits `@Keyword rest` into the keyword in lower case and the rest.
+pub fn tag(line: &str) -> Option<(String, &str)> {
+    let line = line.strip_prefix('@')?;
+    let (keyword, rest) =
+        line.split_at(line.find(|c: char| !c.is_ascii_alphabetic() && c != '_').unwrap_or(line.len()));
+    Some((keyword.to_ascii_lowercase(), rest.trim()))
+}
+
+/// One value, with NaN for a missing one.
+pub fn number(text: &str) -> Result<f32> {
+    match text.trim() {
+        "?" => Ok(f32::NAN),
+        text => match fast_float2::parse::<f32, _>(text) {
+            Ok(value) if value.is_infinite() => Err(Error::new(
+                format!("{} is infinite or too large", quoted(text)),
+                "Use a number below 3e38, or write ? for a missing value.",
+            )),
+            Ok(value) => Ok(value),
+            Err(_) if text.is_empty() => Err(Error::new(
+                "a value is empty",
+                "Write ? for a missing value, or remove the spare separator.",
+            )),
+            Err(_) => Err(Error::new(
+                format!("{} is not a number", quoted(text)),
+                "Write numbers like -1.5 or 2e-3, and ? for a missing value.",
+            )),
+        },
+    }
+}
+
+/// Appends the run of plain numbers, each followed by `separator`, with which `text` begins, until
+/// `values` is `full`, and returns the rest. This is the hot loop of every reader, so anything
+/// unusual is left to the caller.
+pub fn leading_numbers<'a>(text: &'a str, separator: u8, full: usize, values: &mut Vec<f32>) -> &'a str {
+    let mut rest = text.as_bytes();
+    while values.len() < full
+        && let Ok((value, used)) = fast_float2::parse_partial::<f32, _>(rest)
+        && value.is_finite()
+        && rest.get(used) == Some(&separator)
+    {
+        values.push(value);
+        rest = &rest[used + 1..];
+    }
+    &text[text.len() - rest.len()..]
+}
+
+/// Appends comma-separated values.
+pub fn numbers(mut text: &str, values: &mut Vec<f32>) -> Result<()> {
+    loop {
+        text = leading_numbers(text, b',', usize::MAX, values);
+        let Some((unusual, rest)) = text.split_once(',') else {
+            values.push(number(text)?);
+            return Ok(());
+        };
+        values.push(number(unusual)?);
+        text = rest.trim_start();
+    }
+}
+
+/// Writes comma-separated values that read back exactly, padded with `?` to `steps`.
+pub fn write_numbers(out: &mut String, values: &[f32], steps: usize) {
+    for step in 0..steps {
+        if step > 0 {
+            out.push(',');
+        }
+        match values.get(step).filter(|value| !value.is_nan()) {
+            Some(value) => write!(out, "{value:?}").expect("a string takes any text"),
+            None => out.push('?'),
+        }
+    }
+}
+
+/// `1.0000000e+00` as `1`. Any other text stays as it is.
+pub fn whole_number_label(label: &str) -> Cow<'_, str> {
+    match label.parse::<f64>() {
+        Ok(value) if value.fract() == 0.0 && value.abs() < 1e15 => (value as i64).to_string().into(),
+        _ => label.into(),
+    }
+}

@@ -1,0 +1,7 @@
+//! Preprocessing, classifiers and the linear head that they share.
+
+pub mod neighbours;
+pub mod preprocess;
+pub mod ridge;
+pub mod rocket;
+pub mod transform;

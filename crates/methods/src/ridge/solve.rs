@@ -1,0 +1,161 @@
+//! The ridge solution and its held-out residuals for one penalty.
+//!
+//! Each penalty gets its own Cholesky factor. That is about as much arithmetic as one shared
+//! eigendecomposition, but it is all matrix products and it falls into independent tasks.
+
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
+use faer::{Mat, Par};
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+use serilab_core::Work;
+
+use super::gram::Triangle;
+use super::{as_matrix, to_array};
+
+/// About how many cases are held out by one triangular solve.
+const BATCH_CASES: usize = 128;
+
+/// Which of the two equivalent systems is solved: the one that is smaller.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Form {
+    /// An unknown per case.
+    Dual,
+    /// An unknown per feature.
+    Primal,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct System {
+    gram: Triangle,
+    /// The standardised features, which only the primal form needs.
+    features: Option<Array2<f64>>,
+    /// Centred, with a row per case.
+    targets: Array2<f64>,
+    units: Vec<Vec<usize>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Solution {
+    /// A row per unknown.
+    pub coefficients: Array2<f64>,
+    /// Per case, its targets less what a fit without its unit predicts.
+    pub residuals: Array2<f64>,
+}
+
+impl System {
+    pub fn new(
+        form: Form,
+        gram: Triangle,
+        features: impl FnOnce() -> Array2<f64>,
+        targets: Array2<f64>,
+        units: Vec<Vec<usize>>,
+    ) -> Self {
+        Self { gram, features: (form == Form::Primal).then(features), targets, units }
+    }
+
+    pub fn units(&self) -> &[Vec<usize>] {
+        &self.units
+    }
+
+    /// The held-out residuals of a unit solve `(diagonal·I + sign·ZᵀZ − offset·11ᵀ) e = r`, where Z
+    /// has a column per case of the unit, taken from L⁻¹ (dual) or from L⁻¹Xᵀ (primal).
+    fn hold_out(&self, factor: &Mat<f64>, fitted: &Mat<f64>, offset: f64) -> Option<Array2<f64>> {
+        let (diagonal, sign) = if self.features.is_some() { (1.0, -1.0) } else { (0.0, 1.0) };
+        let mut residuals = Array2::zeros(self.targets.dim());
+        let units_per_batch = (BATCH_CASES * self.units.len() / self.targets.nrows()).max(1);
+        for units in self.units.chunks(units_per_batch) {
+            let columns = self.whitened(factor, &units.concat());
+            let mut first = 0;
+            for unit in units {
+                let z = columns.subcols(first, unit.len());
+                first += unit.len();
+                let products = z.transpose() * z;
+                let entry = |i, j| sign * products[(i, j)] - offset + if i == j { diagonal } else { 0.0 };
+                let mut held_out =
+                    Mat::from_fn(unit.len(), fitted.ncols(), |i, class| fitted[(unit[i], class)]);
+                solve(&cholesky(Mat::from_fn(unit.len(), unit.len(), entry))?, &mut held_out);
+                for (i, &case) in unit.iter().enumerate() {
+                    residuals
+                        .row_mut(case)
+                        .iter_mut()
+                        .zip(held_out.row(i).iter())
+                        .for_each(|(to, from)| *to = *from);
+                }
+            }
+        }
+        Some(residuals)
+    }
+
+    /// The columns of Z for these cases, without leading rows that are zero.
+    fn whitened(&self, factor: &Mat<f64>, cases: &[usize]) -> Mat<f64> {
+        let side = self.gram.side;
+        let mut columns = match &self.features {
+            Some(features) => Mat::from_fn(side, cases.len(), |row, column| features[(cases[column], row)]),
+            None => {
+                let first = cases.iter().copied().min().unwrap_or(0);
+                Mat::from_fn(side - first, cases.len(), |row, column| f64::from(first + row == cases[column]))
+            }
+        };
+        let first = side - columns.nrows();
+        solve_lower_triangular_in_place(factor.get(first.., first..), columns.as_mut(), Par::Seq);
+        columns
+    }
+}
+
+impl Work for System {
+    type Task = f64;
+    /// `None` if rounding has left the system without a solution at this penalty.
+    type Output = Option<Solution>;
+
+    fn run(&self, penalty: f64) -> Option<Solution> {
+        let (side, cases) = (self.gram.side, self.targets.nrows() as f64);
+        // Centring gives XXᵀ a zero eigenvalue along 1. Adding a constant to every entry lifts just
+        // that one, so that taking out the unpenalised intercept below does not cancel catastrophically.
+        let trace: f64 = (0..side).map(|column| self.gram.column(column)[0]).sum();
+        let lift = if self.features.is_some() { 0.0 } else { trace / (cases * cases) };
+        let mut matrix = Mat::zeros(side, side);
+        for column in 0..side {
+            let entries = &mut matrix.col_as_slice_mut(column)[column..];
+            entries.iter_mut().zip(self.gram.column(column)).for_each(|(entry, value)| *entry = value + lift);
+            entries[0] += penalty;
+        }
+        let factor = cholesky(matrix)?;
+
+        let targets = as_matrix(&self.targets);
+        let features = self.features.as_ref().map(as_matrix);
+        let mut coefficients =
+            features.map_or_else(|| targets.to_owned(), |features| features.transpose() * targets);
+        solve(&factor, &mut coefficients);
+        let residuals = match features {
+            Some(features) => self.hold_out(&factor, &(targets - features * &coefficients), 1.0 / cases)?,
+            None => self.hold_out(&factor, &coefficients, 1.0 / (cases * (penalty + cases * lift)))?,
+        };
+        Some(Solution { coefficients: to_array(&coefficients), residuals })
+    }
+
+    fn task_bytes(&self) -> u64 {
+        12 * (self.gram.side as u64).pow(2)
+    }
+}
+
+/// Replaces the lower triangle by L, where the matrix is LLᵀ.
+fn cholesky(mut matrix: Mat<f64>) -> Option<Mat<f64>> {
+    let mut memory =
+        MemBuffer::new(cholesky_in_place_scratch::<f64>(matrix.nrows(), Par::Seq, Default::default()));
+    cholesky_in_place(
+        matrix.as_mut(),
+        Default::default(),
+        Par::Seq,
+        MemStack::new(&mut memory),
+        Default::default(),
+    )
+    .ok()?;
+    Some(matrix)
+}
+
+fn solve(factor: &Mat<f64>, right_side: &mut Mat<f64>) {
+    solve_lower_triangular_in_place(factor.as_ref(), right_side.as_mut(), Par::Seq);
+    solve_upper_triangular_in_place(factor.transpose(), right_side.as_mut(), Par::Seq);
+}

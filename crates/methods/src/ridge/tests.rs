@@ -1,0 +1,105 @@
+//! The closed forms against refitting by Gaussian elimination.
+
+use std::sync::Arc;
+
+use ndarray::{Array1, concatenate};
+use rand::RngExt;
+use serilab_core::{Series, Work, argmax, random};
+
+use super::*;
+
+/// Weights, with the unpenalised intercept last, fitted on `rows` alone.
+fn refit(x: &Array2<f64>, y: &Array2<f64>, rows: &[usize], penalty: f64) -> Array2<f64> {
+    let (x, y) = (x.select(Axis(0), rows), y.select(Axis(0), rows));
+    let side = x.ncols();
+    let mut system = concatenate![Axis(1), x.t().dot(&x), x.t().dot(&y)];
+    (0..side - 1).for_each(|index| system[(index, index)] += penalty);
+    for pivot in 0..side {
+        let row: Array1<f64> = &system.row(pivot) / system[(pivot, pivot)];
+        for mut other in system.rows_mut() {
+            let multiple = other[pivot];
+            other.scaled_add(-multiple, &row);
+        }
+        system.row_mut(pivot).assign(&row);
+    }
+    system.slice(s![.., side..]).to_owned()
+}
+
+fn held_out(x: &Array2<f64>, y: &Array2<f64>, units: &[Vec<usize>], penalty: f64) -> Array2<f64> {
+    let mut residuals = y.clone();
+    for unit in units {
+        let rest: Vec<usize> = (0..y.nrows()).filter(|case| !unit.contains(case)).collect();
+        let predicted = x.dot(&refit(x, y, &rest, penalty));
+        unit.iter().for_each(|&case| residuals.row_mut(case).scaled_add(-1.0, &predicted.row(case)));
+    }
+    residuals
+}
+
+struct Problem {
+    features: Array2<f32>,
+    train: Training,
+    /// Standardised, with a column of ones.
+    x: Array2<f64>,
+    y: Array2<f64>,
+}
+
+/// Dual and primal shapes, each with single cases and with interleaved groups.
+fn problems() -> impl Iterator<Item = Problem> {
+    [(18, 40, 18), (18, 40, 5), (150, 6, 150), (150, 6, 7)].into_iter().map(|(cases, width, groups)| {
+        let mut rng = random(1, "ridge", groups as u64);
+        let targets: Vec<usize> = (0..cases).map(|case| case % 3).collect();
+        let features = Array2::from_shape_fn((cases, width), |(case, feature)| {
+            5.0 + rng.random_range(-1.0..1.0) + f32::from(feature % 3 == targets[case])
+        });
+        let wide = features.mapv(f64::from);
+        let scaled = (&wide - wide.mean_axis(Axis(0)).unwrap()) / wide.std_axis(Axis(0), 0.0);
+        let y = Array2::from_shape_fn(
+            (cases, 3),
+            |(case, class)| if targets[case] == class { 1.0 } else { -1.0 },
+        );
+        let units = (0..groups).map(|group| (group..cases).step_by(groups).collect()).collect();
+        let train = Training { series: Arc::new(Series::new(1)), targets, classes: 3, units };
+        Problem { features, train, x: concatenate![Axis(1), scaled, Array2::ones((cases, 1))], y }
+    })
+}
+
+#[test]
+fn held_out_residuals_equal_those_of_refitting() {
+    for Problem { features, train, x, y } in problems() {
+        let scaler = Scaler::fit(features.view());
+        let centred = &y - y.mean_axis(Axis(0)).unwrap();
+        for form in [Form::Dual, Form::Primal] {
+            let gram = pollster::block_on(gram::gram(features.view(), &scaler, form, &Job::new(0))).unwrap();
+            let scaled = || scaler.apply(features.view(), 0);
+            let system = System::new(form, gram, scaled, centred.clone(), train.units.clone());
+            for penalty in [1e-3, 1.0, 1e3] {
+                let error = system.run(penalty).unwrap().residuals - held_out(&x, &y, &train.units, penalty);
+                assert!(error.iter().all(|error| error.abs() < 1e-6), "{form:?} at {penalty}: {error}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_head_is_the_fit_with_the_least_held_out_error() {
+    for Problem { features, train, x, y } in problems() {
+        let error = |penalty: f64| held_out(&x, &y, &train.units, penalty).pow2().sum();
+        let penalties = (0..10).map(|index| 10f64.powf(-3.0 + 2.0 * f64::from(index) / 3.0));
+        let best = penalties.min_by(|&a, &b| error(a).total_cmp(&error(b))).unwrap();
+        let expected = x.dot(&refit(&x, &y, &(0..y.nrows()).collect::<Vec<_>>(), best));
+
+        let head = pollster::block_on(fit(features.view(), &train, &Job::new(0))).unwrap();
+        let partial = head.partial_scores(features.view(), 0);
+        let difference = &partial + y.mean_axis(Axis(0)).unwrap() - &expected;
+        assert!(difference.iter().all(|difference| difference.abs() < 1e-5));
+        for (found, expected) in head.probabilities(partial).rows().into_iter().zip(expected.rows()) {
+            assert_eq!(argmax(found), argmax(expected));
+        }
+    }
+}
+
+#[test]
+fn an_impossible_size_is_refused_with_its_numbers() {
+    assert!(check_size(7_494, 20_000).is_ok());
+    assert!(check_size(100_000, 20_000).unwrap_err().problem.contains("100,000 cases"));
+}

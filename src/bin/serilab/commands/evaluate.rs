@@ -1,0 +1,77 @@
+//! `serilab evaluate`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use serilab::{Evaluate, Evaluation, Result};
+use serilab_core::text::{duration, percent, shortened};
+
+use crate::files;
+use crate::options::{Common, Training};
+use crate::output::{self, Report, merged, row, table};
+
+/// A confusion matrix with more classes is wider than a terminal; the JSON always has it.
+const MOST_CONFUSION_COLUMNS: usize = 26;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The training file, or a zip or folder with _TRAIN and _TEST files
+    train: PathBuf,
+    /// The test file [default: cross-validate]
+    test: Option<PathBuf>,
+    #[command(flatten)]
+    training: Training,
+    /// The number of folds when there is no test file
+    #[arg(long, default_value_t = Evaluate::DEFAULT_FOLDS as u32, value_name = "N", value_parser = clap::value_parser!(u32).range(2..))]
+    folds: u32,
+}
+
+pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
+    let request = Evaluate { folds: arguments.folds as usize, ..Evaluate::new(arguments.training.recipe()?) };
+    let problem = files::pair(&arguments.train, arguments.test.as_deref(), &common.columns())?;
+    let evaluation = common.run(request, &problem)?.evaluation;
+    output::notes(&evaluation.notes);
+    let about = json!({
+        "model": evaluation.recipe.method,
+        "settings": evaluation.recipe.settings,
+        "seed": evaluation.seed,
+        "protocol": evaluation.protocol,
+        "fit_seconds": evaluation.fit_seconds,
+        "predict_seconds": evaluation.predict_seconds,
+        "notes": evaluation.notes,
+    });
+    Ok(Report { text: text(&evaluation), json: merged(&evaluation.scores, about) })
+}
+
+fn text(evaluation: &Evaluation) -> String {
+    let scores = &evaluation.scores;
+    let (low, high) = scores.accuracy_interval;
+    let times = format!(
+        "{} to fit, {} to predict",
+        duration(evaluation.fit_seconds),
+        duration(evaluation.predict_seconds)
+    );
+    let headline = [
+        row![
+            "accuracy",
+            format!("{} (95% interval {} to {})", percent(scores.accuracy), percent(low), percent(high))
+        ],
+        row!["majority baseline", percent(scores.majority_baseline)],
+        row!["balanced accuracy", percent(scores.balanced_accuracy)],
+        row!["log loss", format!("{:.3}", scores.log_loss)],
+        row!["time", times],
+    ];
+    let shown = if scores.per_class.len() <= MOST_CONFUSION_COLUMNS { scores.per_class.len() } else { 0 };
+    let mut headings = row!["class", "cases", "precision", "recall", "F1"];
+    headings
+        .extend(scores.per_class[..shown].iter().map(|class| format!("→{}", shortened(&class.class, 10))));
+    let ratio = |value: Option<f64>| value.map_or("-".to_owned(), percent);
+    let classes = scores.per_class.iter().zip(&scores.confusion).map(|(class, predicted)| {
+        let mut cells =
+            row![class.class, class.cases, ratio(class.precision), ratio(class.recall), ratio(class.f1)];
+        cells.extend(predicted[..shown].iter().map(usize::to_string));
+        cells
+    });
+    let classes = table(1, [headings].into_iter().chain(classes));
+    format!("{} on {}\n\n{}\n\n{classes}", evaluation.recipe.method, evaluation.basis(), table(2, headline))
+}

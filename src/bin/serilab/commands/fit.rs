@@ -1,0 +1,36 @@
+//! `serilab fit`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use serilab::{Fit, Result};
+use serilab_core::text::count;
+
+use crate::files::{self, Destination};
+use crate::options::{Common, Training};
+use crate::output::{self, Report, merged};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The training file
+    train: PathBuf,
+    /// The model file to write, such as model.safetensors
+    #[arg(long, value_name = "MODEL")]
+    out: PathBuf,
+    #[command(flatten)]
+    training: Training,
+}
+
+pub fn run(Arguments { train, out, training }: &Arguments, common: &Common) -> Result<Report> {
+    let request = Fit { recipe: training.recipe()? };
+    let problem = files::problem(train, &common.columns())?;
+    let destination = Destination::new(out, &[train, problem.data.name.as_ref()])?;
+    let model = common.run(request, &problem)?;
+    destination.write(&model.bytes)?;
+    output::notes(model.notes.iter().chain(&model.card.privacy_note()));
+    let (method, cases) = (&model.card.recipe.method, count(model.card.training_cases, "case"));
+    Ok(Report {
+        text: format!("Saved {method}, fitted on {cases}, to {}", out.display()),
+        json: merged(&model.card, json!({ "out": out.to_string_lossy(), "notes": model.notes })),
+    })
+}

@@ -1,0 +1,49 @@
+//! `serilab inspect`.
+
+use std::path::PathBuf;
+
+use serde_json::{Map, Value, json};
+use serilab::{Result, Summary};
+use serilab_core::text::{grouped, span};
+
+use crate::files;
+use crate::options::Common;
+use crate::output::{Report, merged, row, table};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A .ts, .arff, .tsv or .txt file, or a zip or folder with one data set
+    file: PathBuf,
+}
+
+pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
+    let problem = files::problem(&arguments.file, &common.columns())?;
+    let summary = Summary::of(&problem.data);
+    let mut report = Report { text: text(&summary), json: json(&summary) };
+    if let Some(test) = problem.test.as_ref().map(Summary::of) {
+        report.text += &format!("\n\n{}", text(&test));
+        report.json["test"] = json(&test);
+    }
+    Ok(report)
+}
+
+fn json(summary: &Summary) -> Value {
+    let classes: Map<_, _> =
+        summary.classes.iter().map(|(class, cases)| (class.clone(), json!(cases))).collect();
+    merged(summary, json!({ "classes": classes }))
+}
+
+fn text(summary: &Summary) -> String {
+    let mut facts = vec![
+        row!["cases", grouped(summary.cases)],
+        row!["channels", grouped(summary.channels)],
+        row!["steps", span(summary.min_length, summary.max_length)],
+        row!["missing values", grouped(summary.missing)],
+        row!["classes", grouped(summary.classes.len())],
+    ];
+    facts.extend(summary.classes.iter().map(|(class, cases)| row![format!("  {class}"), grouped(*cases)]));
+    let optional = [("unlabelled cases", summary.unlabelled), ("groups", summary.groups)];
+    facts
+        .extend(optional.iter().filter(|fact| fact.1 > 0).map(|(name, number)| row![name, grouped(*number)]));
+    format!("{}\n{}", summary.name, table(1, facts))
+}

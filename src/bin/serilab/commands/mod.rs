@@ -1,0 +1,9 @@
+//! One file per command.
+
+pub mod convert;
+pub mod demo;
+pub mod evaluate;
+pub mod fit;
+pub mod inspect;
+pub mod models;
+pub mod predict;

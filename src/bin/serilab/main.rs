@@ -1,0 +1,60 @@
+//! The `serilab` program: parses arguments, asks the engine, and prints.
+
+mod commands;
+mod files;
+mod options;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use commands::{convert, demo, evaluate, fit, inspect, models, predict};
+
+/// Classify time series with one or many channels.
+///
+/// With no command, runs a short benchmark on generated examples.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    common: options::Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Describe a data file
+    Inspect(inspect::Arguments),
+    /// Write a data file in another format
+    Convert(convert::Arguments),
+    /// List the methods and their settings
+    Models,
+    /// Fit a method and score it on a test file, or by cross-validation
+    Evaluate(evaluate::Arguments),
+    /// Fit a method and save the model
+    Fit(fit::Arguments),
+    /// Label cases with a saved model
+    Predict(predict::Arguments),
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, common } = Arguments::parse();
+    let result = common.start_threads().and_then(|()| match command {
+        None => demo::run(&common),
+        Some(Command::Inspect(arguments)) => inspect::run(&arguments, &common),
+        Some(Command::Convert(arguments)) => convert::run(&arguments, &common),
+        Some(Command::Models) => Ok(models::run()),
+        Some(Command::Evaluate(arguments)) => evaluate::run(&arguments, &common),
+        Some(Command::Fit(arguments)) => fit::run(&arguments, &common),
+        Some(Command::Predict(arguments)) => predict::run(&arguments, &common),
+    });
+    match result.and_then(|report| report.print(common.json)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::tell("error", &error.to_string());
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The flags that several commands share.
+
+use std::num::NonZeroU16;
+
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+use serilab::formats::Columns;
+use serilab::{Error, Job, Problem, Recipe, Request, Result, SPECS, block_on};
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// The same seed gives the same result on any number of threads
+    #[arg(long, global = true, default_value_t = 0, value_name = "N")]
+    seed: u64,
+    /// How many threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroU16>,
+    /// The ARFF attribute that holds the classes, or `none` [default: the last]
+    #[arg(long, global = true, value_name = "COLUMN")]
+    label: Option<String>,
+    /// The ARFF attribute whose cases are held out together, or `none` [default: one named like "subject"]
+    #[arg(long, global = true, value_name = "COLUMN")]
+    group: Option<String>,
+}
+
+impl Common {
+    pub fn start_threads(&self) -> Result<()> {
+        let threads = self.threads.map_or(0, |threads| threads.get().into());
+        let started =
+            rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
+        started.map_err(|error| {
+            Error::new(format!("the threads did not start ({error})"), "Try fewer with --threads.")
+        })
+    }
+
+    pub fn columns(&self) -> Columns {
+        Columns { label: self.label.clone(), group: self.group.clone() }
+    }
+
+    /// Runs a request under a progress bar, which shows only on a terminal.
+    pub fn run<R: Request>(&self, request: R, problem: &Problem) -> Result<R::Reply> {
+        self.with_job(|job| block_on(request.run(problem, job)))
+    }
+
+    pub fn with_job<T>(&self, work: impl FnOnce(&Job) -> T) -> T {
+        const TICKS: u64 = 1_000;
+        let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta:>3} left  {wide_msg}");
+        let bar = ProgressBar::new(TICKS).with_style(style.expect("the template is valid"));
+        let shown = bar.clone();
+        let result = work(&Job::new(self.seed).with_progress(move |progress| {
+            shown.set_position((progress.fraction * TICKS as f64) as u64);
+            shown.set_message(progress.stage);
+        }));
+        bar.finish_and_clear();
+        result
+    }
+}
+
+#[derive(Args)]
+pub struct Training {
+    /// The method; `serilab models` lists them
+    #[arg(long, default_value = SPECS[0].id, value_name = "NAME")]
+    model: String,
+    /// A setting of the method; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
+}
+
+impl Training {
+    /// Checked here, so that a typing mistake is reported before any file is read.
+    pub fn recipe(&self) -> Result<Recipe> {
+        self.set
+            .iter()
+            .fold(Recipe::new(&self.model), |recipe, (key, value)| recipe.set(key, value))
+            .complete()
+    }
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write a setting as key=value, such as kernels=2000")?;
+    Ok((key.trim().to_owned(), value.to_owned()))
+}

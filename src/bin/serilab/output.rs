@@ -1,0 +1,71 @@
+//! Results to standard output, and everything else to standard error.
+
+use std::io::{self, Write};
+
+use comfy_table::{CellAlignment, Table, presets};
+use serde::Serialize;
+use serde_json::Value;
+use serilab::{Error, Result};
+
+/// A command's result in both of its forms.
+pub struct Report {
+    pub text: String,
+    pub json: Value,
+}
+
+impl Report {
+    pub fn print(&self, json: bool) -> Result<()> {
+        let text = if json { self.json.to_string() } else { printable(self.text.trim_end()) };
+        match writeln!(io::stdout().lock(), "{text}") {
+            // A reader such as `head` has seen all that it wants.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::new(format!("the result could not be written ({error})"), "Check the free space."))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The fields of `base` together with those of the object `more`, which win.
+pub fn merged(base: &impl Serialize, more: Value) -> Value {
+    let fields = [serde_json::json!(base), more].into_iter().filter_map(|value| match value {
+        Value::Object(fields) => Some(fields),
+        _ => None,
+    });
+    Value::Object(fields.flatten().collect())
+}
+
+pub fn tell(kind: &str, message: &str) {
+    // With standard error closed, there is nowhere left to complain.
+    _ = writeln!(io::stderr(), "{kind}: {}", printable(message));
+}
+
+pub fn notes<'a>(notes: impl IntoIterator<Item = &'a String>) {
+    notes.into_iter().for_each(|note| tell("note", note));
+}
+
+/// Keeps a label or a file name from sending commands to the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
+}
+
+/// Aligned columns, of which the first `text_columns` are set left and the rest right.
+pub fn table(text_columns: usize, rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).add_rows(rows);
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        column.set_cell_alignment(if index < text_columns {
+            CellAlignment::Left
+        } else {
+            CellAlignment::Right
+        });
+    }
+    table.trim_fmt()
+}
+
+/// A table row from anything printable.
+macro_rules! row {
+    ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };
+}
+pub(crate) use row;
