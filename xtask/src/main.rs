@@ -1,1 +1,58 @@
-fn main() {}
+//! The project's chores, each of which first installs what it lacks.
+
+mod seal;
+mod tools;
+
+use std::process::ExitCode;
+
+use tools::{Result, Tools, run};
+
+const USAGE: &str = "usage: cargo xtask COMMAND
+  serve   build the page and serve it on this machine
+  site    build the page into dist/
+  test    run every test, natively and in Chromium
+  lint    run the formatter's check and the linters";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let tools = Tools::new();
+    let outcome = match arguments.split_first().map(|(command, rest)| (command.as_str(), rest)) {
+        Some(("serve", rest)) => tools.trunk().and_then(|mut trunk| run(trunk.arg("serve").args(rest))),
+        Some(("site", [])) => site(&tools),
+        Some(("test", [])) => test(&tools),
+        Some(("lint", [])) => lint(&tools),
+        Some(("seal", [])) => seal::service_worker(),
+        _ => Err(USAGE.into()),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn site(tools: &Tools) -> Result {
+    run(tools.trunk()?.arg("build"))
+}
+
+fn test(tools: &Tools) -> Result {
+    // The page's two crates run only in a browser, which is where they are tested.
+    let native = ["--workspace", "--exclude=serilab-ui", "--exclude=serilab-worker"];
+    run(tools.command("cargo").args(["test", "--release", "--locked"]).args(native))?;
+    site(tools)?;
+    let browser = tools.chromium()?;
+    let program = tools.target.join("release/serilab").with_extension(std::env::consts::EXE_EXTENSION);
+    run(tools.npm()?.arg("test").env("CHROMIUM", browser).env("SERILAB_PROGRAM", program))
+}
+
+fn lint(tools: &Tools) -> Result {
+    let clippy = ["clippy", "--locked", "--all-targets"];
+    let deny = ["--", "--deny=warnings"];
+    run(tools.command("cargo").args(["fmt", "--all", "--check"]))?;
+    run(tools.command("cargo").args(clippy).arg("--workspace").args(deny))?;
+    let wasm = ["--target=wasm32-unknown-unknown", "--package=serilab-ui", "--package=serilab-worker"];
+    run(tools.wasm_command("cargo")?.args(clippy).args(wasm).args(deny))?;
+    run(tools.npm()?.args(["run", "lint"]))
+}

@@ -3,6 +3,7 @@
 
 mod evaluate;
 pub mod examples;
+pub mod figures;
 mod folds;
 mod inspect;
 mod methods;
@@ -10,6 +11,7 @@ mod model;
 mod predict;
 mod request;
 mod scores;
+mod significance;
 
 pub use evaluate::{Evaluate, Evaluated, Evaluation, Fit, Outcome, Protocol, SavedModel};
 pub use inspect::{CaseValues, Inspect, Overview, ShowCases, Summary, Trace};

@@ -1,1 +1,51 @@
+//! What the page and its workers say to each other.
+//!
+//! The page calls one *lead* worker, which runs the engine and deals tasks to *helpers*. Data sets
+//! travel as blobs, which the page's own thread passes on without reading.
 
+mod link;
+
+use serde::{Deserialize, Serialize};
+use serilab_core::wire::bulk;
+use serilab_core::{Progress, Result};
+use serilab_engine::{ModelCard, Summary};
+use serilab_formats::{Columns, Split};
+
+pub use link::{Link, blob, browser_error};
+
+#[derive(Serialize, Deserialize)]
+pub enum Call {
+    /// Comes with the files. The reply is a list of [`Opened`], with a blob for each success.
+    Open { names: Vec<String>, columns: Columns },
+    /// Replies as `Open` does.
+    Example(usize),
+    /// An engine request. Comes with the data set and then any test set, which `keys` identify.
+    Ask {
+        name: String,
+        #[serde(with = "bulk")]
+        request: Vec<u8>,
+        keys: Vec<String>,
+        seed: u64,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Answer {
+    Progress(Progress),
+    /// `bloated` asks for the workers to be replaced, since WebAssembly never returns memory.
+    Done {
+        reply: Result<Bytes>,
+        bloated: bool,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Bytes(#[serde(with = "bulk")] pub Vec<u8>);
+
+pub type Opened = Result<Content>;
+
+#[derive(Serialize, Deserialize)]
+pub enum Content {
+    Data { set: String, split: Option<Split>, summary: Summary },
+    Model { name: String, card: ModelCard },
+}

@@ -32,13 +32,9 @@ pub fn read(name: &str, text: &str) -> Result<Dataset> {
 
 fn read_case(line: &str, labelled: bool, builder: &mut Builder, timestamps: &mut Timestamps) -> Result<()> {
     let (channels, label) = if labelled {
-        // A time or a list of numbers in the label's place means that the label was left out.
-        let is_values = |field: &str| {
-            field.ends_with(')') && line.starts_with('(') && !field.contains('(')
-                || field.contains(',')
-                    && text::numbers(field.trim_matches(['(', ')']), &mut Vec::new()).is_ok()
-        };
-        let split = line.rsplit_once(':').filter(|(_, label)| !label.is_empty() && !is_values(label));
+        // In a timestamped line without a label, the last field ends a pair.
+        let ends_pair = |field: &str| line.starts_with('(') && field.contains(',') && field.ends_with(')');
+        let split = line.rsplit_once(':').filter(|(_, last)| is_label(last) && !ends_pair(last));
         let (channels, label) = split.ok_or_else(|| {
             Error::new("this case has no label", "End the line with a colon and the label, as in 1,2,3:walk.")
         })?;
@@ -59,6 +55,12 @@ fn read_case(line: &str, labelled: bool, builder: &mut Builder, timestamps: &mut
     builder.end_case(label)
 }
 
+/// A list of numbers in the label's place means that the label was left out.
+fn is_label(field: &str) -> bool {
+    let is_values = field.contains(',') && text::numbers(field, &mut Vec::new()).is_ok();
+    !field.is_empty() && !is_values
+}
+
 pub fn write(title: &str, data: &Dataset) -> Result<String> {
     let (series, labels) = (data.series(), data.labels());
     let refuse = |problem: String| {
@@ -71,12 +73,8 @@ pub fn write(title: &str, data: &Dataset) -> Result<String> {
             count(unlabelled, "case")
         ));
     }
-    let is_writable = |label: &str| {
-        !label.is_empty()
-            && label.trim() == label
-            && !label.contains([':', '\n', '\r'])
-            && !(label.contains(',') && text::numbers(label, &mut Vec::new()).is_ok())
-    };
+    let is_writable =
+        |label: &str| label.trim() == label && !label.contains([':', '\n', '\r']) && is_label(label);
     if let Some(label) = labels.names().iter().find(|label| !is_writable(label)) {
         return refuse(format!("a .ts file cannot hold the label {}", quoted(label)));
     }

@@ -1,0 +1,109 @@
+//! Small controls and pieces of text.
+
+use leptos::prelude::*;
+use serilab_core::text::grouped;
+use serilab_plots::{Ink, Key, svg};
+
+use crate::state::{Activity, Purpose, page};
+
+/// A labelled list of values, each with its caption.
+#[component]
+pub fn Choice(
+    label: &'static str,
+    #[prop(into)] options: Signal<Vec<(String, String)>>,
+    #[prop(into)] value: Signal<String>,
+    on_choose: Callback<String>,
+) -> impl IntoView {
+    let option = move |(key, caption): (String, String)| {
+        let own = key.clone();
+        view! { <option value=key prop:selected=move || value.get() == own>{caption}</option> }
+    };
+    view! {
+        <label class="choice">
+            <span>{label}</span>
+            <select aria-label=label on:change:target=move |event| on_choose.run(event.target().value())>
+                {move || options.get().into_iter().map(option).collect_view()}
+            </select>
+        </label>
+    }
+}
+
+/// Steps through `total` items, `size` at a time. Shows nothing if they fit on one page.
+#[component]
+pub fn Pager(
+    noun: &'static str,
+    first: RwSignal<usize>,
+    size: usize,
+    #[prop(into)] total: Signal<usize>,
+) -> impl IntoView {
+    let caption = move || {
+        let shown = size.min(total.get().saturating_sub(first.get()));
+        format!(
+            "{noun}: page {} of {} ({shown} of {})",
+            first.get() / size + 1,
+            total.get().div_ceil(size),
+            grouped(total.get())
+        )
+    };
+    let at_end = move || first.get() + size >= total.get();
+    view! {
+        <Show when=move || { total.get() > size }>
+            <span class="pager">
+                <button aria-label=format!("Previous {noun}") disabled=move || first.get() == 0 on:click=move |_| *first.write() -= size>"‹"</button>
+                <span>{caption}</span>
+                <button aria-label=format!("Next {noun}") disabled=at_end on:click=move |_| *first.write() += size>"›"</button>
+            </span>
+        </Show>
+    }
+}
+
+/// The progress of an activity, while it has any.
+#[component]
+pub fn Working(activity: Activity) -> impl IntoView {
+    let status = activity.status;
+    view! {
+        <Show when=move || activity.is_busy()>
+            <div class="working">
+                <div>
+                    <strong role="status">{move || status.get().map(|status| status.title)}</strong>
+                    <span>{move || status.get().map(|status| status.detail())}</span>
+                    <progress aria-label="Progress" value=move || status.get().and_then(|status| Some(status.progress?.fraction))></progress>
+                </div>
+                <button on:click=move |_| activity.cancel()>"Cancel"</button>
+            </div>
+        </Show>
+    }
+}
+
+/// Files can be dropped anywhere on the page; this says so and offers the dialog.
+#[component]
+pub fn DropZone(title: &'static str, detail: &'static str, purpose: Purpose) -> impl IntoView {
+    let page = page();
+    view! {
+        <div class="drop" data-testid="drop">
+            <div><strong>{title}</strong><p>{detail}</p></div>
+            <button on:click=move |_| page.pick_files(purpose.clone())>"Choose files"</button>
+        </div>
+    }
+}
+
+#[component]
+pub fn Notes(notes: Vec<String>) -> impl IntoView {
+    (!notes.is_empty()).then(|| view! { <ul class="notes">{notes.into_iter().map(|note| view! { <li>{note}</li> }).collect_view()}</ul> })
+}
+
+/// One term of a `<dl class="facts">`.
+pub fn fact(name: &'static str, value: String) -> impl IntoView {
+    view! { <div><dt>{name}</dt><dd>{value}</dd></div> }
+}
+
+/// A class's name beside its colour.
+pub fn class_name(class: usize, name: &str) -> impl IntoView + use<> {
+    keyed(Key::line(name, Ink::Class(class)))
+}
+
+pub fn keyed(key: Key) -> impl IntoView {
+    let (theme, name) = (page().theme, key.name.clone());
+    // A swatch is made of numbers alone, so no user's text becomes markup.
+    view! { <span class="keyed"><span aria-hidden="true" inner_html=move || svg(&key.swatch(theme.get()))></span>{name}</span> }
+}

@@ -1,0 +1,153 @@
+//! Everything about one finished run.
+
+use std::sync::Arc;
+
+use leptos::html::Div;
+use leptos::prelude::*;
+use serilab_core::text::{count, duration, percent};
+use serilab_engine::{ClassScores, ModelCard, figures};
+use serilab_plots::Figure;
+
+use super::{Cases, Chart, Notes, Pager, class_name, fact};
+use crate::browser;
+use crate::state::page;
+use crate::state::records::Run;
+
+const MISTAKES_PER_PAGE: usize = 12;
+
+#[component]
+pub fn Outcome(run: Arc<Run>) -> impl IntoView {
+    let scores = &run.evaluation.scores;
+    let confusion: Arc<dyn Figure> = Arc::new(figures::confusion(scores));
+    let cell = RwSignal::new(None);
+    let ratio = |value: Option<f64>| value.map_or("–".to_owned(), percent);
+    let row = |(index, class): (usize, &ClassScores)| {
+        let cells = [class.cases.to_string(), ratio(class.recall), ratio(class.precision), ratio(class.f1)];
+        view! { <tr><th scope="row">{class_name(index, &class.class)}</th>{cells.map(|cell| view! { <td>{cell}</td> })}</tr> }
+    };
+    let rows = scores.per_class.iter().enumerate().map(row).collect_view();
+    view! {
+        <Headline run=run.clone() />
+        <div class="pair" class:stacked={ scores.per_class.len() > 10 }>
+            <section class="card">
+                <h2>"Which classes are confused" <small>"confusion matrix"</small></h2>
+                <Chart name=format!("{} confusion matrix", run.set) figure=Signal::stored(Some(confusion)) on_pick=Callback::new(move |picked| cell.set(Some(picked))) />
+            </section>
+            <section class="card">
+                <h2>"Scores by class"</h2>
+                <div class="scroll" tabindex="0">
+                    <table>
+                        <thead><tr><th>"Class"</th><th>"Cases"</th><th>"Found" <small>"recall"</small></th><th>"Right when named" <small>"precision"</small></th><th>"Both" <small>"F1"</small></th></tr></thead>
+                        <tbody>{rows}</tbody>
+                    </table>
+                </div>
+            </section>
+        </div>
+        <Mistakes run=run.clone() cell />
+    }
+}
+
+#[component]
+fn Headline(run: Arc<Run>) -> impl IntoView {
+    let (evaluation, scores) = (&run.evaluation, &run.evaluation.scores);
+    let (low, high) = scores.accuracy_interval;
+    let verdict = if scores.beats_baseline() {
+        "That is clearly better than"
+    } else {
+        "That is not clearly better than"
+    };
+    let sentence = format!(
+        "Right on {} of {}. On similar new cases, expect {} to {} (95% interval). {verdict} always answering the commonest class.",
+        evaluation.outcomes.iter().filter(|outcome| outcome.truth == outcome.predicted).count(),
+        evaluation.basis(),
+        percent(low),
+        percent(high),
+    );
+    let (fit, predict) = (evaluation.fit_seconds, evaluation.predict_seconds);
+    view! {
+        <section class="card headline" data-testid="run" data-seconds=fit + predict>
+            <div class="heading">
+                <h2>{run.title()} <small>{run.changes()}</small></h2>
+                <div class="actions">
+                    {download_model(&run.key, &run.set, &run.card)}
+                    <a class="button" href="#predict" on:click={ let (page, key) = (page(), run.key.clone()); move |_| page.chosen_model.set(Some(key.clone())) }>"Label new cases"</a>
+                </div>
+            </div>
+            <div class="score">
+                <p><span data-testid="accuracy">{percent(scores.accuracy)}</span> <small>"accuracy"</small></p>
+                <p>{sentence}</p>
+            </div>
+            <dl class="facts">
+                {fact("Commonest class (baseline)", percent(scores.majority_baseline))}
+                {fact("Balanced accuracy", percent(scores.balanced_accuracy))}
+                {fact("Log loss (lower is better)", format!("{:.3}", scores.log_loss))}
+                {fact("Time to fit", duration(fit))}
+                {fact("Time to predict", duration(predict))}
+            </dl>
+            <Notes notes=evaluation.notes.iter().cloned().chain(run.card.privacy_note()).collect() />
+        </section>
+    }
+}
+
+fn download_model(key: &str, set: &str, card: &ModelCard) -> impl IntoView + use<> {
+    let (page, key, name) = (page(), key.to_owned(), format!("{set}-{}.safetensors", card.recipe.method));
+    let save = move |_| _ = page.workspace.blob(&key).map(|blob| browser::download(&name, &blob));
+    view! { <button on:click=save>"Download model"</button> }
+}
+
+/// The wrong cases, surest first, or the cases in one `cell` of the confusion matrix.
+#[component]
+fn Mistakes(run: Arc<Run>, cell: RwSignal<Option<usize>>) -> impl IntoView {
+    let classes: Vec<String> =
+        run.evaluation.scores.per_class.iter().map(|class| class.class.clone()).collect();
+    let file = untrack(|| page().workspace.files()).into_iter().find(|file| file.key == run.scored_on);
+    let (size, names) = (classes.len(), StoredValue::new(classes));
+    let listed = Memo::new(move |_| {
+        let mut outcomes = run.evaluation.outcomes.clone();
+        outcomes.retain(|outcome| {
+            cell.get().map_or(outcome.truth != outcome.predicted, |cell| {
+                cell == outcome.truth * size + outcome.predicted
+            })
+        });
+        outcomes.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+        outcomes
+    });
+    let (first, case, section) = (RwSignal::new(0), RwSignal::new(None), NodeRef::<Div>::new());
+    let restart = move |_: &_, _: Option<&_>, _| {
+        first.set(0);
+        case.set(None);
+        section.get_untracked().inspect(|section| browser::reveal(section));
+    };
+    Effect::watch(move || cell.get(), restart, false);
+    let title = move || match (cell.get(), listed.read().len()) {
+        (None, 0) => "No case was wrong".to_owned(),
+        (None, wrong) => count(wrong, "wrong case"),
+        (Some(cell), cases) => names.with_value(|names| {
+            format!("{} of {} labelled {}", count(cases, "case"), names[cell / size], names[cell % size])
+        }),
+    };
+    let button = move |outcome: &serilab_engine::Outcome| {
+        let index = outcome.case;
+        let name = |class: usize| class_name(class, &names.read_value()[class]);
+        view! {
+            <button class="case" aria-pressed=move || (case.get() == Some(index)).to_string() on:click=move |_| case.set(Some(index))>
+                <small>{format!("Case {index} · {} sure", percent(outcome.confidence))}</small>
+                <span>{name(outcome.truth)} " taken for " {name(outcome.predicted)}</span>
+            </button>
+        }
+    };
+    let is_open = Memo::new(move |_| case.get().is_some());
+    view! {
+        <div class="card" node_ref=section>
+            <div class="heading">
+                <h2>{title}</h2>
+                <div class="actions">
+                    <Show when=move || cell.get().is_some()><button class="quiet" on:click=move |_| cell.set(None)>"All wrong cases"</button></Show>
+                    <Pager noun="Cases" first size=MISTAKES_PER_PAGE total=Signal::derive(move || listed.read().len()) />
+                </div>
+            </div>
+            <div class="cases">{move || listed.read().iter().skip(first.get()).take(MISTAKES_PER_PAGE).map(button).collect_view()}</div>
+            {move || file.clone().filter(|_| is_open.get()).map(|file| view! { <Cases file classes=names.get_value() case /> })}
+        </div>
+    }
+}

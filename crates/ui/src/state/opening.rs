@@ -1,0 +1,155 @@
+//! Turning dropped files and examples into records.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use serilab_core::{Error, ErrorKind, Result, wire};
+use serilab_engine::examples::EXAMPLES;
+use serilab_formats::{Columns, Split};
+use serilab_worker::{Call, Content, Opened};
+use web_sys::{Blob, File};
+
+use super::records::{DataFile, DroppedModel, Record, Role};
+use super::{Notice, Page};
+use crate::browser::new_key;
+use crate::steps::Step;
+
+/// What data files are opened for. A model file is always for predicting.
+#[derive(Clone, PartialEq)]
+pub enum Purpose {
+    /// Data sets, paired by name.
+    Study,
+    /// The test file of this data set, whatever it is called.
+    TestOf(String),
+    Label,
+}
+
+/// Files that can be read once the user has named their label column.
+#[derive(Clone)]
+pub struct Retry {
+    files: StoredValue<Vec<File>, LocalStorage>,
+    purpose: Purpose,
+}
+
+impl Page {
+    /// Shows the browser's file dialog.
+    pub fn pick_files(self, purpose: Purpose) {
+        self.picking_for.set_value(Some(purpose));
+        self.picker.get_untracked().inspect(|input| input.click());
+    }
+
+    /// Opens files for the purpose that they were picked for, or else for that of the current step.
+    pub fn open(self, files: Vec<File>) {
+        let usual = if self.step.get_untracked() == Step::Predict { Purpose::Label } else { Purpose::Study };
+        let purpose = self.picking_for.write_value().take().unwrap_or(usual);
+        if !files.is_empty() {
+            self.notices.write().clear();
+            self.read(files, purpose, Columns::default());
+        }
+    }
+
+    pub fn retry(self, retry: &Retry, label: &str) {
+        self.notices
+            .write()
+            .retain(|notice| notice.retry.as_ref().is_none_or(|other| other.files != retry.files));
+        self.read(
+            retry.files.get_value(),
+            retry.purpose.clone(),
+            Columns { label: Some(label.to_owned()), group: None },
+        );
+    }
+
+    pub fn open_example(self, index: usize) {
+        let name = EXAMPLES[index].name();
+        if self.workspace.sets().iter().any(|set| set.name == name) {
+            self.chosen_set.set(Some(name));
+        } else if !self.reading.is_busy() {
+            self.attempt(async move {
+                let (reply, blobs) =
+                    self.reading.call("Generating the example", &Call::Example(index), &[]).await?;
+                self.file_away(wire::decode(&reply)?, blobs, &Purpose::Study).into_iter().try_for_each(Err)
+            });
+        }
+    }
+
+    fn read(self, files: Vec<File>, purpose: Purpose, columns: Columns) {
+        self.attempt(async move {
+            let call = Call::Open { names: files.iter().map(File::name).collect(), columns };
+            let blobs: Vec<Blob> = files.iter().map(|file| Blob::clone(file)).collect();
+            let (reply, blobs) = self.reading.call("Reading", &call, &blobs).await?;
+            let (unclear, refused): (Vec<_>, Vec<_>) =
+                (self.file_away(wire::decode(&reply)?, blobs, &purpose).into_iter())
+                    .partition(|error| matches!(error.kind, ErrorKind::UnclearLabel(_)));
+            refused.into_iter().for_each(|error| self.complain(error));
+            // One answer settles all the files that raised the question, and the other files of their sets.
+            let set_of = |path: &str| serilab_formats::Name::parse(path).set;
+            let is_named = |file: &File, error: &Error| {
+                let (name, path) = (file.name(), error.file.as_deref().unwrap_or_default());
+                path == name
+                    || path.starts_with(&format!("{name}/"))
+                    || name.contains("Dimension") && set_of(&name) == set_of(path)
+            };
+            let again =
+                files.into_iter().filter(|file| unclear.iter().any(|error| is_named(file, error))).collect();
+            if let Some(error) = unclear.into_iter().next() {
+                let retry = Some(Retry { files: StoredValue::new_local(again), purpose });
+                self.notices.write().push(Notice { error, retry });
+            }
+            Ok(())
+        });
+    }
+
+    /// Adds what was read, shows it, and returns what could not be read.
+    fn file_away(self, opened: Vec<Opened>, blobs: Vec<Blob>, purpose: &Purpose) -> Vec<Error> {
+        let (contents, errors): (Vec<_>, Vec<_>) = opened.into_iter().partition(Result::is_ok);
+        let contents: Vec<Content> = contents.into_iter().flatten().collect();
+        let role = |split: Option<Split>| match (purpose, split) {
+            (Purpose::Label, _) => Role::ToLabel,
+            (Purpose::TestOf(_), _) | (_, Some(Split::Test)) => Role::Test,
+            _ => Role::Train,
+        };
+        // Names are settled before anything is added, so that a pair stays together.
+        let name = |content: &Content| match (content, purpose) {
+            (Content::Data { .. }, Purpose::TestOf(set)) => set.clone(),
+            (Content::Data { set, split, .. }, _) => {
+                let partner = contents.iter().find_map(|other| match other {
+                    Content::Data { set: name, split: Some(other), .. }
+                        if name.eq_ignore_ascii_case(set) && split.is_some_and(|split| split != *other) =>
+                    {
+                        Some(name)
+                    }
+                    _ => None,
+                });
+                let roles =
+                    if partner.is_some() { vec![Role::Train, Role::Test] } else { vec![role(*split)] };
+                self.workspace.name_for(partner.map_or(set, |partner| partner.min(set)), &roles)
+            }
+            (Content::Model { name, .. }, _) => name.clone(),
+        };
+        let names: Vec<String> = untrack(|| contents.iter().map(name).collect());
+        let mut next_step = None;
+        for ((content, name), blob) in contents.into_iter().zip(names).zip(blobs) {
+            let key = new_key();
+            let record = match content {
+                Content::Data { split, summary, .. } => {
+                    if *purpose == Purpose::Label {
+                        self.chosen_input.set(Some(key.clone()));
+                    } else {
+                        self.chosen_set.set(Some(name.clone()));
+                        next_step = Some(Step::Data);
+                    }
+                    Record::File(Arc::new(DataFile { key, set: name, role: role(split), summary }))
+                }
+                Content::Model { card, .. } => {
+                    self.chosen_model.set(Some(key.clone()));
+                    next_step.get_or_insert(Step::Predict);
+                    Record::Model(Arc::new(DroppedModel { key, name, card }))
+                }
+            };
+            self.add(record, blob);
+        }
+        next_step.inspect(|step| step.go());
+        self.training.prepare();
+        errors.into_iter().filter_map(Result::err).collect()
+    }
+}

@@ -1,0 +1,66 @@
+//! The form for the chosen method, made from its declared parameters.
+
+use leptos::prelude::*;
+use serilab_core::{Param, ParamKind};
+
+use crate::parts::Choice;
+use crate::state::page;
+
+#[component]
+pub fn Settings() -> impl IntoView {
+    let page = page();
+    let spec = Memo::new(move |_| serilab_engine::spec(&page.recipe.read().method).ok());
+    let set_seed = move |text: String| page.seed.set(text.parse().unwrap_or(0));
+    view! {
+        <div class="settings">
+            {move || spec.get().map(|spec| serilab_engine::params(spec).into_iter().map(field).collect_view())}
+            <div>
+                <label class="choice">
+                    <span>"Seed"</span>
+                    <input type="number" min="0" prop:value=page.seed on:change:target=move |event| set_seed(event.target().value()) />
+                </label>
+                <p class="muted">"The same seed gives the same result."</p>
+            </div>
+        </div>
+        <p class="muted">{move || spec.get().map(|spec| format!("After {}.", spec.credit))}</p>
+    }
+}
+
+fn field(param: Param) -> impl IntoView {
+    let recipe = page().recipe;
+    let value = Memo::new(move |_| {
+        recipe.read().settings.get(param.key).cloned().unwrap_or_else(|| param.default_value().to_string())
+    });
+    let set =
+        Callback::new(move |text: String| _ = recipe.write().settings.insert(param.key.to_owned(), text));
+    let is_wrong = move || param.parse(&value.read()).is_err();
+    let number = move |min: f64, max: f64, step: &'static str| {
+        view! {
+            <label class="choice">
+                <span>{param.title}</span>
+                <input type="number" min=min max=max step=step value=value.get_untracked() aria-invalid=move || is_wrong().to_string() on:input:target=move |event| set.run(event.target().value()) />
+            </label>
+        }
+        .into_any()
+    };
+    let control = match param.kind {
+        ParamKind::Integer { min, max, .. } => number(min as f64, max as f64, "1"),
+        ParamKind::Number { min, max, .. } => number(min, max, "any"),
+        ParamKind::Choice { options, .. } => {
+            let options: Vec<_> =
+                options.iter().map(|&option| (option.to_owned(), option.to_owned())).collect();
+            view! { <Choice label=param.title options value on_choose=set /> }.into_any()
+        }
+    };
+    // Help text marks values with backticks.
+    let piece = |(index, text): (usize, &'static str)| {
+        if index % 2 == 1 { view! { <b>{text}</b> }.into_any() } else { text.into_any() }
+    };
+    view! {
+        <div>
+            {control}
+            <Show when=is_wrong><p class="wrong">{format!("Use {}.", param.allowed())}</p></Show>
+            <p class="muted">{param.help.split('`').enumerate().map(piece).collect_view()}</p>
+        </div>
+    }
+}

@@ -1,0 +1,59 @@
+//! The Train step: one button, the choices behind it, and the latest result.
+
+use leptos::prelude::*;
+use serilab_core::Spec;
+use serilab_engine::{Recipe, SPECS};
+
+use super::Step;
+use super::settings::Settings;
+use crate::parts::Outcome;
+use crate::state::page;
+use crate::state::records::{DataSet, method_title};
+
+#[component]
+pub fn TrainButton() -> impl IntoView {
+    let page = page();
+    let train = move |_| {
+        page.train(vec![page.recipe.get()]);
+        Step::Train.go();
+    };
+    view! { <button class="primary" disabled=move || page.training.is_busy() on:click=train>"Train"</button> }
+}
+
+#[component]
+pub fn Train(set: DataSet) -> impl IntoView {
+    let page = page();
+    let name = set.name.clone();
+    // While a run is under way, an earlier result could be mistaken for its own.
+    let latest = Memo::new(move |_| page.workspace.runs(&name).pop().filter(|_| !page.training.is_busy()));
+    let method = move |spec: &'static Spec| {
+        view! {
+            <label class="tile">
+                <input type="radio" name="method" prop:checked=move || page.recipe.read().method == spec.id on:change=move |_| page.recipe.set(Recipe::new(spec.id)) />
+                <strong>{spec.title}</strong>
+                <span>{spec.summary}</span>
+            </label>
+        }
+    };
+    let scoring =
+        if set.scored_files().len() > 1 { "scored on the test file" } else { "scored by cross-validation" };
+    let plan = move || {
+        let recipe = page.recipe.get();
+        let changes: String = recipe.changes().iter().map(|change| format!(", {change}")).collect();
+        format!("{}{changes}, {scoring}.", method_title(&recipe))
+    };
+    view! {
+        <section class="card">
+            <div class="heading">
+                <div><h1>"Learn from " {set.name.clone()}</h1><p class="muted">{plan}</p></div>
+                <TrainButton />
+            </div>
+            <details>
+                <summary>"Method and settings"</summary>
+                <div class="tiles" role="radiogroup" aria-label="Method">{SPECS.map(method)}</div>
+                <Settings />
+            </details>
+        </section>
+        {move || latest.get().map(|run| view! { <Outcome run /> })}
+    }
+}

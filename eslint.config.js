@@ -1,0 +1,9 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["dist", "target", ".tools"] },
+  js.configs.recommended,
+  { languageOptions: { globals: { ...globals.browser, wasm_bindgen: "readonly" } } },
+  { files: ["tests/**", "bench/**"], languageOptions: { globals: globals.node } },
+];

@@ -1,0 +1,42 @@
+//! The program on archive data, against published results.
+//!
+//! `SERILAB_DATA` names the folder with `ucr/`, `uea/`, `formats/` and `published/`; `cases/` and
+//! `study/` stand beside it. Without it, these tests are reported as ignored.
+
+mod accuracy;
+mod reading;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use libtest_mimic::{Arguments, Trial};
+
+macro_rules! tests {
+    ($($test:path),* $(,)?) => { [$((stringify!($test), $test as fn(&Path))),*] };
+}
+
+fn main() {
+    let data = std::env::var_os("SERILAB_DATA").map(PathBuf::from);
+    let tests = tests![
+        reading::awkward_cases_give_their_expected_answers,
+        reading::every_classification_file_opens,
+        reading::copies_in_other_formats_hold_the_same_values,
+        accuracy::rocket_matches_the_published_ucr_mean,
+        accuracy::dtw_returns_the_published_uea_accuracies,
+        accuracy::euclidean_returns_the_published_ucr_errors,
+    ];
+    let trials = tests.map(|(name, test)| {
+        let (data, absent) = (data.clone(), data.is_none());
+        Trial::test(name, move || data.map(|data| test(&data)).ok_or("SERILAB_DATA is not set".into()))
+            .with_ignored_flag(absent)
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.into()).exit();
+}
+
+type Row = BTreeMap<String, String>;
+
+fn rows(path: &Path) -> Vec<Row> {
+    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+}

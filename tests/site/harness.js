@@ -1,0 +1,126 @@
+// Serves dist/ from a sub-path as a plain static host would, and drives it in Chromium.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { basename, extname, join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { chromium } from "playwright-core";
+
+const DIST = new URL("../../dist/", import.meta.url);
+const BASE = "/lab/serilab/";
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
+
+export const DATA = process.env.SERILAB_DATA;
+
+/** `site.sent` counts compressed bytes, and `site.patch` may rewrite a file as it is served. */
+export async function serve() {
+  const site = { sent: 0, patch: (_name, body) => body };
+  const server = createServer((request, response) => {
+    const path = request.url.split("?")[0];
+    const name = path.slice(BASE.length) || "index.html";
+    try {
+      assert(path.startsWith(BASE) && name === basename(name));
+      const body = site.patch(name, readFileSync(new URL(name, DIST)));
+      const etag = `"${createHash("sha1").update(body).digest("hex")}"`;
+      if (request.headers["if-none-match"] === etag) return response.writeHead(304).end();
+      const packed = gzipSync(body);
+      site.sent += packed.length;
+      const type = TYPES[extname(name)] ?? (name.endsWith(".wasm") ? "application/wasm" : "application/octet-stream");
+      response.writeHead(200, { etag, "content-type": type, "content-encoding": "gzip" }).end(packed);
+    } catch {
+      response.writeHead(404).end();
+    }
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  site.origin = `http://127.0.0.1:${server.address().port}`;
+  site.address = site.origin + BASE;
+  site.stop = () => {
+    server.close();
+    server.closeAllConnections();
+  };
+  return site;
+}
+
+export function launch(flags = []) {
+  const executablePath = process.env.CHROMIUM || undefined;
+  return chromium.launch({ executablePath, args: ["--disable-quic", ...flags] });
+}
+
+/** Opens the site for one test, which fails on any page error or request to another origin. */
+export async function visit(t, { query = "", flags = [], ...options } = {}) {
+  const [site, browser] = await Promise.all([serve(), launch(flags)]);
+  const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
+  const folder = mkdtempSync(join(tmpdir(), "serilab-"));
+  const faults = [];
+  context.on("request", (request) => new URL(request.url()).origin === site.origin || faults.push(request.url()));
+  context.on("weberror", (error) => faults.push(error.error().message));
+  context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  t.after(async () => {
+    await browser.close();
+    site.stop();
+    rmSync(folder, { recursive: true });
+    assert.deepEqual(faults, []);
+  });
+  const page = await context.newPage();
+  page.on("dialog", (dialog) => dialog.accept());
+  await page.goto(site.address + query);
+  await page.getByTestId("drop").waitFor();
+  const file = (name, text) => {
+    writeFileSync(join(folder, name), text);
+    return join(folder, name);
+  };
+  return { site, context, page, file, faults };
+}
+
+/** Drops files on the page as a file manager does. */
+export async function drop(page, ...files) {
+  const session = await page.context().newCDPSession(page);
+  for (const type of ["dragEnter", "dragOver", "drop"]) {
+    await session.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data: { items: [], files, dragOperationsMask: 1 } });
+  }
+  await session.detach();
+}
+
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const heading = (page, name) => page.getByRole("heading", { name, exact: true });
+export const step = (page, name) => page.getByRole("link", { name, exact: true }).click();
+
+export async function train(page) {
+  await button(page, "Train").click();
+  return page.getByTestId("accuracy").textContent({ timeout: 300_000 });
+}
+
+export async function download(page, control) {
+  const [saved] = await Promise.all([page.waitForEvent("download"), control.click()]);
+  return saved.path();
+}
+
+export function program(...words) {
+  const path = process.env.SERILAB_PROGRAM ?? "target/release/serilab";
+  return JSON.parse(execFileSync(path, [...words, "--json"], { maxBuffer: 1 << 28, stdio: ["ignore", "pipe", "pipe"] }));
+}
+
+/** A .ts file of noise in which channel 0 also has a wave whose pace depends on the class. */
+export function waves({ cases = 20, channels = 1, steps = 40, labels = ["slow", "fast"], seed = 1 } = {}) {
+  const noise = () => (seed = (seed * 48271) % 2147483647) / 2147483647 - 0.5;
+  const row = (_, index) => {
+    const value = (channel, t) => noise() + (channel === 0 ? Math.sin((((index % labels.length) + 1) * 9 * t) / steps) : 0);
+    const series = (_, channel) => Array.from({ length: steps }, (_, t) => value(channel, t).toFixed(2)).join(",");
+    return `${Array.from({ length: channels }, series).join(":")}:${labels[index % labels.length]}\n`;
+  };
+  return `@classLabel true\n@data\n${Array.from({ length: cases }, row).join("")}`;
+}
+
+/** Runs `work`, and gives the longest time in milliseconds for which the page's thread was busy. */
+export async function longestStall(page, work) {
+  await page.evaluate(() => {
+    globalThis.stall = 0;
+    const note = (list) => (globalThis.stall = Math.max(globalThis.stall, ...list.getEntries().map((task) => task.duration)));
+    new PerformanceObserver(note).observe({ type: "longtask" });
+  });
+  await work();
+  return page.evaluate(() => globalThis.stall);
+}

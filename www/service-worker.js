@@ -1,0 +1,31 @@
+// Serves one whole version of the site from a cache, so that it works offline.
+
+// `cargo xtask seal` fills this in after each build.
+const site = { version: "", files: [""] };
+
+const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
+// Other sites may share this origin under other paths.
+const prefix = `serilab ${worker.registration.scope} `;
+const cacheName = prefix + site.version;
+
+async function store() {
+  const cache = await caches.open(cacheName);
+  await cache.addAll(site.files.map((file) => new Request(file === "index.html" ? "./" : file, { cache: "no-cache" })));
+}
+
+async function replaceOlderVersions() {
+  const older = (await caches.keys()).filter((name) => name.startsWith(prefix) && name !== cacheName);
+  await Promise.all(older.map((name) => caches.delete(name)));
+  await worker.clients.claim();
+}
+
+/** @param {Request} request */
+async function respond(request) {
+  const address = request.url.replace(/\/index\.html(?=$|[?#])/, "/");
+  return (await caches.match(address, { cacheName, ignoreSearch: true, ignoreVary: true })) ?? fetch(request);
+}
+
+worker.addEventListener("install", (event) => event.waitUntil(store()));
+worker.addEventListener("activate", (event) => event.waitUntil(replaceOlderVersions()));
+worker.addEventListener("message", () => worker.skipWaiting());
+worker.addEventListener("fetch", (event) => event.respondWith(respond(event.request)));
