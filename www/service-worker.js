@@ -22,7 +22,14 @@ async function replaceOlderVersions() {
 /** @param {Request} request */
 async function respond(request) {
   const address = request.url.replace(/\/index\.html(?=$|[?#])/, "/");
-  return (await caches.match(address, { cacheName, ignoreSearch: true, ignoreVary: true })) ?? fetch(request);
+  const cache = await caches.open(cacheName);
+  const cached = await cache.match(address, { ignoreSearch: true, ignoreVary: true });
+  if (cached) return cached;
+  // A worker program that loads on first use is kept from then on.
+  const response = await fetch(request);
+  const isProgram = address.startsWith(worker.registration.scope) && /\.(js|wasm)$/.test(address);
+  if (response.ok && isProgram) await cache.put(address, response.clone()).catch(console.warn);
+  return response;
 }
 
 worker.addEventListener("install", (event) => event.waitUntil(store()));

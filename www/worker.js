@@ -1,9 +1,9 @@
-// Follows engine.js in each worker. The first message brings the compiled engine and this worker's role.
+// Follows a program's own script in each worker. The first message brings its compiled code and its role.
 
 self.addEventListener("unhandledrejection", (event) => self.postMessage(String(event.reason)));
 
 /** @param {MessageEvent<[WebAssembly.Module, boolean]>} event */
-self.onmessage = async ({ data: [module, leads], ports: [first, ...rest] }) => {
+self.onmessage = async ({ data: [module, leads], ports }) => {
   await wasm_bindgen({ module_or_path: module });
-  await (leads ? wasm_bindgen.lead(first, rest) : wasm_bindgen.help(first));
+  await wasm_bindgen.serve(leads, [...ports]);
 };

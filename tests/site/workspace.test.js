@@ -29,6 +29,19 @@ test("a file of the same name never replaces an open one", async (t) => {
   await page.getByTestId("data-set").getByText("20", { exact: true }).waitFor();
 });
 
+test("a file in a Windows code page keeps its labels, offline too once it has been needed", async (t) => {
+  const { site, page, file } = await visit(t);
+  await page.waitForFunction(() => navigator.serviceWorker.controller);
+  const legacy = Buffer.from(waves({ labels: ["gemächlich", "zügig"] }), "latin1");
+  await drop(page, file("Wellen.ts", legacy));
+  await page.getByRole("rowheader", { name: "zügig" }).waitFor();
+  site.stop();
+  await page.reload();
+  await heading(page, "Wellen").waitFor();
+  await drop(page, file("Wellen.ts", legacy));
+  await heading(page, "Wellen (2)").waitFor();
+});
+
 test("an unclear label column is settled with a click", async (t) => {
   const { page, file } = await visit(t);
   await drop(page, file("Flat.arff", "@relation r\n@attribute a real\n@attribute kind real\n@data\n1,7\n2,8\n"));
@@ -84,7 +97,7 @@ test("runs are compared, wrong cases open, and a reload loses nothing", async (t
   await page.getByRole("img", { name: /series/ }).waitFor();
 
   await step(page, "Data");
-  await button(page, "Remove").click();
+  await button(page.getByTestId("data-set"), "Remove").click();
   await heading(page, "Classify your time series").waitFor();
   await page.waitForTimeout(300);
   await page.reload();

@@ -21,7 +21,7 @@ fn main() -> ExitCode {
         Some(("site", [])) => site(&tools),
         Some(("test", [])) => test(&tools),
         Some(("lint", [])) => lint(&tools),
-        Some(("seal", [])) => seal::service_worker(),
+        Some(("seal", [])) => seal::site(),
         _ => Err(USAGE.into()),
     };
     outcome.map_or_else(

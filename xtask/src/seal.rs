@@ -1,4 +1,4 @@
-//! Trunk's last step: tells the service worker which files make up this version of the site.
+//! Trunk's last step: stamps the site's scripts with its version and the files that every visit needs.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -6,24 +6,33 @@ use std::path::PathBuf;
 
 use crate::tools::Result;
 
-const SCRIPT: &str = "service-worker.js";
 const PLACEHOLDER: &str = r#"{ version: "", files: [""] }"#;
+/// The worker programs. All but the first load on first use.
+const PROGRAMS: [&str; 2] = ["engine", "reader"];
 
-pub fn service_worker() -> Result {
+pub fn site() -> Result {
     let site = PathBuf::from(std::env::var("TRUNK_STAGING_DIR")?);
     let mut files = Vec::new();
     for entry in fs::read_dir(&site)? {
         files.push(entry?.file_name().to_string_lossy().into_owned());
     }
-    files.retain(|name| name != SCRIPT);
     files.sort();
-    let mut version = DefaultHasher::new();
+    let mut hasher = DefaultHasher::new();
     for name in &files {
-        (name, fs::read(site.join(name))?).hash(&mut version);
+        (name, fs::read(site.join(name))?).hash(&mut hasher);
     }
-    let script = fs::read_to_string(site.join(SCRIPT))?;
-    let (before, after) =
-        script.split_once(PLACEHOLDER).ok_or("the service worker has lost its placeholder")?;
-    let manifest = format!(r#"{{ version: "{:x}", files: {files:?} }}"#, version.finish());
-    Ok(fs::write(site.join(SCRIPT), [before, &manifest, after].concat())?)
+    let version = format!("{:x}", hasher.finish());
+
+    files.retain(|name| {
+        name != "service-worker.js" && !PROGRAMS[1..].iter().any(|lazy| name.starts_with(lazy))
+    });
+    for script in ["boot.js", "service-worker.js"].map(|name| site.join(name)) {
+        let text = fs::read_to_string(&script)?;
+        let (before, after) = text.split_once(PLACEHOLDER).ok_or("a script has lost its placeholder")?;
+        fs::write(script, format!(r#"{before}{{ version: "{version}", files: {files:?} }}{after}"#))?;
+    }
+    for script in PROGRAMS.map(|name| site.join(name).with_extension("js")) {
+        fs::write(&script, format!("{};\n// {version}", fs::read_to_string(&script)?))?;
+    }
+    Ok(())
 }

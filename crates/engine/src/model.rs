@@ -33,6 +33,11 @@ pub struct ModelCard {
 }
 
 impl ModelCard {
+    /// The card of a model file that is whole and not from a newer Serilab.
+    pub fn read(bytes: &[u8]) -> Result<Self> {
+        Ok(CONTAINER.unpack(bytes)?.0)
+    }
+
     /// What to tell someone who is about to save or share the model, if anything.
     pub fn privacy_note(&self) -> Option<String> {
         crate::spec(&self.recipe.method).is_ok_and(|spec| spec.keeps_training_data).then(|| {

@@ -8,7 +8,7 @@ use serilab_core::{Dataset, Error, Result};
 use zip::ZipArchive;
 
 use crate::builder::Builder;
-use crate::{Columns, Name, Split};
+use crate::{Columns, Decode, Name, Split};
 
 /// Where one split comes in several formats, the first of these is read.
 const PREFERENCE: [&str; 6] = ["ts", "arff", "tsv", "txt", "csv", ""];
@@ -28,9 +28,13 @@ pub struct Part {
 
 /// Reads every split that the files hold. One bad file does not keep the others from opening.
 pub fn open(files: &[File], columns: &Columns) -> Vec<Part> {
+    open_with(files, columns, crate::any_encoding)
+}
+
+pub fn open_with(files: &[File], columns: &Columns, decode: Decode) -> Vec<Part> {
     let (mut parts, mut splits) = (Vec::new(), BTreeMap::<_, Vec<Source<'_>>>::new());
     for file in files {
-        match sources(file) {
+        match sources(file, decode) {
             Ok(sources) => sources.into_iter().for_each(|source| {
                 splits.entry((source.name.set.to_lowercase(), source.name.split)).or_default().push(source);
             }),
@@ -69,14 +73,16 @@ struct Source<'a> {
     title: String,
     name: Name,
     bytes: &'a [u8],
+    decode: Decode,
     entry: Option<(ZipArchive<Cursor<&'a [u8]>>, usize)>,
 }
 
-fn sources(file: &File) -> Result<Vec<Source<'_>>> {
+fn sources(file: &File, decode: Decode) -> Result<Vec<Source<'_>>> {
     let source = |title: String, path: &str, entry| Source {
         title,
         name: Name::parse(path),
         bytes: &file.bytes,
+        decode,
         entry,
     };
     if !file.bytes.starts_with(b"PK\x03\x04") {
@@ -114,7 +120,7 @@ fn unreadable_zip(error: impl std::fmt::Display) -> Error {
 impl Source<'_> {
     fn read(&self, columns: &Columns) -> Result<Dataset> {
         let Some((mut archive, index)) = self.entry.clone() else {
-            return crate::read(&self.title, self.bytes, columns);
+            return crate::read_with(&self.title, self.bytes, columns, self.decode);
         };
         let mut unpack = || {
             let entry = archive.by_index(index).map_err(unreadable_zip)?;
@@ -128,7 +134,12 @@ impl Source<'_> {
             entry.take(size + 1).read_to_end(&mut bytes).map_err(unreadable_zip)?;
             Ok(bytes)
         };
-        crate::read(&self.title, &unpack().map_err(|error| error.in_file(&self.title))?, columns)
+        crate::read_with(
+            &self.title,
+            &unpack().map_err(|error| error.in_file(&self.title))?,
+            columns,
+            self.decode,
+        )
     }
 }
 

@@ -13,8 +13,9 @@ mod ucr;
 use serde::{Deserialize, Serialize};
 use serilab_core::{Dataset, Error, Result};
 
-pub use bundle::{File, Part, open};
+pub use bundle::{File, Part, open, open_with};
 pub use name::{Name, Split};
+pub use text::{Decode, any_encoding, utf8_only};
 
 /// The user's say in which ARFF attributes play a special role.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -27,8 +28,13 @@ pub struct Columns {
 
 /// Reads one text file, whose format is told by its content.
 pub fn read(name: &str, bytes: &[u8], columns: &Columns) -> Result<Dataset> {
+    read_with(name, bytes, columns, any_encoding)
+}
+
+fn read_with(name: &str, bytes: &[u8], columns: &Columns, decode: Decode) -> Result<Dataset> {
     let read = || {
-        let text = text::decode(bytes)?;
+        let text = decode(bytes)?;
+        text::refuse_binary(&text)?;
         let keyword = text::lines(&text).take(text::PREAMBLE_LINES).find_map(|(_, line)| text::tag(line));
         match keyword.as_ref().map(|(keyword, _)| keyword.as_str()) {
             Some("relation" | "attribute") => arff::read(name, &text, columns),

@@ -5,25 +5,38 @@ use std::fmt::Write;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use serilab_core::text::quoted;
-use serilab_core::{Error, Result};
+use serilab_core::{Error, ErrorKind, Result};
 
 /// How many lines of title may stand before a file's first tag.
 pub const PREAMBLE_LINES: usize = 50;
 
-pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+/// Turns a file's bytes into text.
+pub type Decode = fn(&[u8]) -> Result<Cow<'_, str>>;
+
+pub fn any_encoding(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     // Runs of digits say nothing about the encoding, and the detector is slow.
     for chunk in bytes.chunks(64).filter(|chunk| !chunk.is_ascii()).take(4096) {
         detector.feed(chunk, false);
     }
-    let (text, _, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    Ok(detector.guess(None, Utf8Detection::Allow).decode(bytes).0)
+}
+
+/// For a program that must stay small, and can hand other files to one with [`any_encoding`].
+pub fn utf8_only(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let refusal =
+        |_| Error { kind: ErrorKind::NotUtf8, ..Error::new("the text is not UTF-8", "Save it as UTF-8.") };
+    Ok(str::from_utf8(bytes).map_err(refusal)?.trim_start_matches('\u{feff}').into())
+}
+
+pub fn refuse_binary(text: &str) -> Result<()> {
     if text.bytes().take(1024).any(|byte| byte == 0) {
         return Err(Error::new(
             "this is not a text file",
             "Use a .ts, .arff, .tsv or .txt file, or a zip of them. Save a spreadsheet as tab-separated text.",
         ));
     }
-    Ok(text)
+    Ok(())
 }
 
 /// Every line with its number, from 1. A line ends in LF, CRLF or CR.
@@ -46,9 +59,9 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
         .filter(|(_, line)| !is_blank(line) && !line.starts_with(['#', '%']))
 }
 
-/// Spreadsheets save an empty row as its separators alone.
+/// Spreadsheets save an empty row as its separators alone, and pasted text may keep its code fence.
 pub fn is_blank(line: &str) -> bool {
-    line.bytes().all(|byte| matches!(byte, b' ' | b'\t' | b',' | b';'))
+    line.starts_with("```") || line.bytes().all(|byte| matches!(byte, b' ' | b'\t' | b',' | b';'))
 }
 
 /// Splits `@Keyword rest` into the keyword in lower case and the rest.
@@ -62,7 +75,8 @@ pub fn tag(line: &str) -> Option<(String, &str)> {
 /// One value, with NaN for a missing one.
 pub fn number(text: &str) -> Result<f32> {
     match text.trim() {
-        "?" => Ok(f32::NAN),
+        "?" | "NA" | "N/A" | "n/a" | "#N/A" => Ok(f32::NAN),
+        text if text.contains('−') => number(&text.replace('−', "-")),
         text => match fast_float2::parse::<f32, _>(text) {
             Ok(value) if value.is_infinite() => Err(Error::new(
                 format!("{} is infinite or too large", quoted(text)),

@@ -17,33 +17,31 @@ pub fn read(name: &str, text: &str) -> Result<Dataset> {
     let mut reader = Reader::new(rows.clone().map(|(_, line)| line));
     let mut begun = false;
     for (number, line) in rows {
-        let cells = || reader.cells(line);
-        let has_values = || {
-            cells()
-                .iter()
-                .skip(1)
-                .any(|cell| !cell.is_empty() && text::number(&cell.replace(',', ".")).is_ok())
-        };
-        let is_comment = line.starts_with(['#', '%']) && !(has_values() && reader.is_full_row(&cells()));
-        if is_comment {
-            continue;
-        }
-        if !begun && (!has_values() || !reader.is_full_row(&cells()) || is_heading(&cells())) {
-            reader.preamble(number, &cells()).map_err(|error| error.at_line(number))?;
-        } else {
+        let is_comment = line.starts_with(['#', '%']);
+        if begun && !is_comment || reader.is_case(&reader.cells(line)) {
             begun = true;
             reader.row(number, line).map_err(|error| error.at_line(number))?;
+        } else if !is_comment {
+            reader.preamble(number, &reader.cells(line)).map_err(|error| error.at_line(number))?;
         }
     }
     reader.finish(name)
 }
 
+fn is_label_heading(cell: &str) -> bool {
+    LABEL_HEADINGS.iter().any(|heading| heading.eq_ignore_ascii_case(cell))
+}
+
+fn is_value(cell: &str) -> bool {
+    text::number(&cell.replace(',', ".")).is_ok()
+}
+
+/// Data frames number their columns, after an empty first heading or from 0.
 fn is_heading(cells: &[Cow<'_, str>]) -> bool {
-    // Data frames number their columns, which leaves the first heading empty or 0.
-    let counts_up =
-        |from: usize| cells[1..].iter().zip(from..).all(|(cell, index)| cell.parse() == Ok(index));
-    LABEL_HEADINGS.iter().any(|heading| heading.eq_ignore_ascii_case(&cells[0]))
-        || cells[0].is_empty() && counts_up(0)
+    let counts_up = |cells: &[Cow<'_, str>]| {
+        cells.len() > 4 && cells.iter().zip(0..).all(|(cell, index)| cell.parse() == Ok(index))
+    };
+    is_label_heading(&cells[0]) || counts_up(&cells[usize::from(cells[0].is_empty())..])
 }
 
 struct Reader {
@@ -99,18 +97,26 @@ impl Reader {
         cells
     }
 
-    /// Whether the row is mostly numbers or as wide as the others, unlike a title with a year in it.
-    fn is_full_row(&self, cells: &[Cow<'_, str>]) -> bool {
-        let is_value = |cell: &Cow<'_, str>| cell.is_empty() || text::number(&cell.replace(',', ".")).is_ok();
-        cells.len() == self.width
-            || cells.len() > 2 && cells[1..].iter().all(is_value)
-            || cells.iter().all(is_value)
+    /// Tells a case, even one with a mistake in it, from a heading or a title with a year in it.
+    fn is_case(&self, cells: &[Cow<'_, str>]) -> bool {
+        let (label, values) = (&cells[0], &cells[1..]);
+        let (numbers, empty) = (
+            values.iter().filter(|cell| is_value(cell)).count(),
+            values.iter().filter(|cell| cell.is_empty()).count(),
+        );
+        let fits = match cells.len() == self.width {
+            true => numbers > 0 || is_value(label) && empty < values.len(),
+            false => {
+                numbers > usize::from(!is_value(label)) && (numbers + empty == values.len() || numbers > 10)
+            }
+        };
+        fits && !is_heading(cells)
     }
 
     fn preamble(&mut self, number: usize, cells: &[Cow<'_, str>]) -> Result<()> {
         let names_columns =
             cells.len() == self.width && cells.len() > 1 && cells[1..].iter().all(|cell| !cell.is_empty());
-        if names_columns && !LABEL_HEADINGS.iter().any(|heading| heading.eq_ignore_ascii_case(&cells[0])) {
+        if names_columns && !is_label_heading(&cells[0]) {
             let fix = format!("{LAYOUT} If that is so here, name the first column “label”.");
             return Err(Error::new(
                 format!("the first column, {}, does not seem to hold classes", quoted(&cells[0])),
@@ -181,7 +187,7 @@ impl Reader {
             return Err(Error::new(format!("the comma in {value} could mark decimals or thousands"), fix)
                 .at_line(line));
         }
-        let data = self.builder.finish(name)?;
+        let mut data = self.builder.finish(name)?;
         let names = data.labels().names();
         let is_measurement = |name: &String| name.parse::<f64>().is_ok_and(|value| value.fract() != 0.0);
         if 2 * names.len() > data.len() && names.iter().any(is_measurement) {
@@ -191,6 +197,11 @@ impl Reader {
                 count(data.len(), "row")
             );
             return Err(Error::new(problem, format!("{LAYOUT} Write ? as the class of an unlabelled case.")));
+        }
+        if names.len() == data.len() && data.len() > 3 {
+            data.notes.push(
+                "Every row has its own class. Check that the first column is not a row number.".to_owned(),
+            );
         }
         Ok(data)
     }

@@ -85,6 +85,8 @@ fn bad_input_is_refused_with_its_line_and_cause() {
         (format!("{NESTED}@data\n'1,2\\n3'"), 7, "channel 1"),
         ("1\t2\t3\n1\t2\tx".into(), 2, "not a number"),
         ("1\t1,234\t5\n2\t2,500\t6".into(), 1, "thousands"),
+        ("1\t(2)\t(3)\n1\t2\t3".into(), 1, "“(2)” is not a number"),
+        ("0,1,2,3,4\n7,7,7,7,1".into(), 1, "does not seem to hold classes"),
         ("time,x,y\n1,2,3\n2,3,4".into(), 1, "does not seem to hold classes"),
     ] {
         let error = refusal(&text);
@@ -130,6 +132,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         "1\t0.5\tNaN\t2\n-1\t3\t4\tNaN\n",
         "\u{feff}1,0.5,,2\r\n,,,\r\n-1,3,4,\r\n",
         "   1.0000000e+00   5.0e-01  nan  2 \n  -1.0000000e+00   3   4  NaN",
+        "```\n1\t0.5\tNA\t2\n-1\t3\t4\n```",
         "1;0,5;?;2\r-1;3;4",
         "1 0,5 ? 2,0\n-1 3,0 4,0",
         "Trial of 3 May 2031\n\nLabel\tt0\tt1\tt2\n1\t0.5\t\t2\n-1\t3\t4\t",

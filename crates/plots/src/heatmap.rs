@@ -96,7 +96,7 @@ impl Heatmap {
 
 impl Figure for Heatmap {
     fn draw(&self, view: &View) -> Scene {
-        let label_room = widest(&self.rows).min(view.width * 0.28);
+        let label_room = widest(&self.rows).min(view.width * 0.32);
         let margin = TITLE_ROOM + label_room + 8.0;
         let (room, last) = (view.width - margin - 12.0, self.width() as f64 - 1.0);
         let (x, cell, width, below) = match &self.columns {

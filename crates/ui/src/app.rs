@@ -51,6 +51,7 @@ pub fn App() -> impl IntoView {
             <input type="file" multiple hidden node_ref=page.picker on:change=picked />
             <div class="notices">{move || page.notices.get().into_iter().enumerate().map(notice).collect_view()}</div>
             <Working activity=page.reading />
+            <Working activity=page.decoding />
             <Working activity=page.training />
             {move || page.restored.get().then(|| page.step.get().view())}
         </main>

@@ -6,18 +6,17 @@ mod parts;
 mod state;
 mod steps;
 
-use js_sys::WebAssembly::Module;
 use wasm_bindgen::prelude::*;
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| leptos::logging::error!("{panic}")));
 }
 
-/// `script` is the address of the workers' JavaScript, and `module` is the compiled engine.
+/// `loader` takes the name of a worker program, and promises its script's address and its compiled code.
 #[wasm_bindgen]
-pub fn start(script: String, module: Module) {
+pub fn start(loader: js_sys::Function) {
     leptos::mount::mount_to_body(move || {
-        state::Page::provide(state::Engine { script, module });
+        state::Page::provide(loader);
         app::App()
     });
 }

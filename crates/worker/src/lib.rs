@@ -3,7 +3,10 @@
 //! The page calls one *lead* worker, which runs the engine and deals tasks to *helpers*. Data sets
 //! travel as blobs, which the page's own thread passes on without reading.
 
+mod entry;
+mod lead;
 mod link;
+mod pool;
 
 use serde::{Deserialize, Serialize};
 use serilab_core::wire::bulk;
@@ -11,6 +14,7 @@ use serilab_core::{Progress, Result};
 use serilab_engine::{ModelCard, Summary};
 use serilab_formats::{Columns, Split};
 
+pub use entry::{Skills, die, serve, unknown};
 pub use link::{Link, blob, browser_error};
 
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,5 @@
 // What wasm-bindgen exports from crates/worker.
 declare function wasm_bindgen(source: { module_or_path: WebAssembly.Module }): Promise<unknown>;
 declare namespace wasm_bindgen {
-  function lead(page: MessagePort, helpers: MessagePort[]): Promise<void>;
-  function help(lead: MessagePort): Promise<void>;
+  function serve(leads: boolean, ports: MessagePort[]): Promise<void>;
 }

@@ -1,3 +1,3 @@
 // What wasm-bindgen exports from crates/ui.
 export default function init(): Promise<unknown>;
-export function start(script: string, module: WebAssembly.Module): void;
+export function start(program: (name: string) => Promise<unknown[]>): void;

@@ -36,15 +36,8 @@ pub fn Pager(
     size: usize,
     #[prop(into)] total: Signal<usize>,
 ) -> impl IntoView {
-    let caption = move || {
-        let shown = size.min(total.get().saturating_sub(first.get()));
-        format!(
-            "{noun}: page {} of {} ({shown} of {})",
-            first.get() / size + 1,
-            total.get().div_ceil(size),
-            grouped(total.get())
-        )
-    };
+    let caption =
+        move || format!("{noun}: page {} of {}", first.get() / size + 1, grouped(total.get().div_ceil(size)));
     let at_end = move || first.get() + size >= total.get();
     view! {
         <Show when=move || { total.get() > size }>

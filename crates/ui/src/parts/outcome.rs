@@ -37,7 +37,7 @@ pub fn Outcome(run: Arc<Run>) -> impl IntoView {
                 <h2>"Scores by class"</h2>
                 <div class="scroll" tabindex="0">
                     <table>
-                        <thead><tr><th>"Class"</th><th>"Cases"</th><th>"Found" <small>"recall"</small></th><th>"Right when named" <small>"precision"</small></th><th>"Both" <small>"F1"</small></th></tr></thead>
+                        <thead><tr><th>"Class"</th><th>"Cases"</th><th>"Found" <small>"recall"</small></th><th>"Trusted" <small>"precision"</small></th><th>"Both" <small>"F1"</small></th></tr></thead>
                         <tbody>{rows}</tbody>
                     </table>
                 </div>
@@ -132,7 +132,8 @@ fn Mistakes(run: Arc<Run>, cell: RwSignal<Option<usize>>) -> impl IntoView {
         view! {
             <button class="case" aria-pressed=move || (case.get() == Some(index)).to_string() on:click=move |_| case.set(Some(index))>
                 <small>{format!("Case {index} · {} sure", percent(outcome.confidence))}</small>
-                <span>{name(outcome.truth)} " taken for " {name(outcome.predicted)}</span>
+                <span>{name(outcome.truth)}</span>
+                <span><small>"taken for "</small>{name(outcome.predicted)}</span>
             </button>
         }
     };

@@ -1,18 +1,18 @@
 //! One line of work, such as training: its workers, its queue and its progress.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::lock::Mutex;
-use js_sys::Date;
+use js_sys::{Date, Function};
 use leptos::prelude::*;
 use serilab_core::text::duration;
-use serilab_core::{Progress, Result, wire};
+use serilab_core::{Error, Progress, Result, wire};
 use serilab_engine::Request;
 use serilab_worker::Call;
 use web_sys::Blob;
 
-use super::crew::{Crew, Engine};
+use super::crew::{Crew, Program};
 
 #[derive(Clone, Copy)]
 pub struct Activity {
@@ -21,7 +21,10 @@ pub struct Activity {
 }
 
 struct Inner {
-    engine: Engine,
+    loader: Function,
+    program: &'static str,
+    /// Counts cancellations, which may come while the program is still loading.
+    cancelled: Cell<u32>,
     workers: usize,
     crew: RefCell<Option<Rc<Crew>>>,
     turn: Mutex<()>,
@@ -48,8 +51,9 @@ impl Status {
 }
 
 impl Activity {
-    pub fn new(engine: &Engine, workers: usize) -> Self {
-        let inner = Inner { engine: engine.clone(), workers, crew: RefCell::default(), turn: Mutex::new(()) };
+    pub fn new(loader: &Function, program: &'static str, workers: usize) -> Self {
+        let (cancelled, crew, turn) = (Cell::new(0), RefCell::default(), Mutex::new(()));
+        let inner = Inner { loader: loader.clone(), program, cancelled, workers, crew, turn };
         Self { status: RwSignal::new(None), inner: StoredValue::new_local(Rc::new(inner)) }
     }
 
@@ -59,14 +63,15 @@ impl Activity {
 
     /// Starts the workers ahead of their first call. A failure shows then.
     pub fn prepare(self) {
-        _ = self.inner.get_value().crew();
+        let inner = self.inner.get_value();
+        leptos::task::spawn_local(async move { _ = inner.crew().await });
     }
 
     /// Waits for earlier calls, and then makes this one.
     pub async fn call(self, title: &str, call: &Call, blobs: &[Blob]) -> Result<(Vec<u8>, Vec<Blob>)> {
         let inner = self.inner.get_value();
         let _turn = inner.turn.lock().await;
-        let (crew, start) = (inner.crew()?, Date::now());
+        let start = Date::now();
         let show = |progress| {
             self.status.set(Some(Status {
                 title: title.to_owned(),
@@ -75,6 +80,7 @@ impl Activity {
             }));
         };
         show(None);
+        let crew = inner.crew().await.inspect_err(|_| self.status.set(None))?;
         let reply = crew.call(call, blobs, |progress| show(Some(progress))).await;
         if !reply.reusable {
             inner.crew.take();
@@ -98,18 +104,25 @@ impl Activity {
 
     /// Ends the call in progress, if any, and lets the workers go.
     pub fn cancel(self) {
-        if let Some(crew) = self.inner.get_value().crew.take() {
+        let inner = self.inner.get_value();
+        inner.cancelled.update(|count| count + 1);
+        if let Some(crew) = inner.crew.take() {
             crew.cancel();
         }
     }
 }
 
 impl Inner {
-    fn crew(&self) -> Result<Rc<Crew>> {
+    async fn crew(&self) -> Result<Rc<Crew>> {
+        let cancelled = self.cancelled.get();
+        let program = Program::load(&self.loader, self.program).await?;
+        if self.cancelled.get() != cancelled {
+            return Err(Error::cancelled());
+        }
         let mut slot = self.crew.borrow_mut();
         match &*slot {
             Some(crew) => Ok(crew.clone()),
-            None => Ok(slot.insert(Rc::new(Crew::start(&self.engine, self.workers)?)).clone()),
+            None => Ok(slot.insert(Rc::new(Crew::start(&program, self.workers)?)).clone()),
         }
     }
 }

@@ -2,18 +2,32 @@
 
 use std::rc::Rc;
 
-use js_sys::Array;
-use js_sys::WebAssembly::Module;
+use js_sys::{Array, Function, Promise};
 use serilab_core::{Error, Progress, Result};
 use serilab_worker::{Answer, Bytes, Call, Link, browser_error};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, MessageChannel, MessagePort, Worker};
 
 /// What a worker is started from.
-#[derive(Clone)]
-pub struct Engine {
-    pub script: String,
-    pub module: Module,
+pub struct Program {
+    script: String,
+    module: JsValue,
+}
+
+impl Program {
+    pub async fn load(loader: &Function, name: &str) -> Result<Self> {
+        let promise: Promise =
+            loader.call1(&JsValue::NULL, &name.into()).map_err(browser_error)?.unchecked_into();
+        let unavailable = |error| {
+            Error {
+            fix: "This part of Serilab is fetched on first use. Go online and reload the page: your work is kept.".into(),
+            ..browser_error(error)
+        }
+        };
+        let pair: Array = JsFuture::from(promise).await.map_err(unavailable)?.unchecked_into();
+        Ok(Self { script: pair.get(0).as_string().unwrap_or_default(), module: pair.get(1) })
+    }
 }
 
 pub struct Crew {
@@ -30,7 +44,7 @@ pub struct Reply {
 
 impl Crew {
     /// With one worker, the lead does everything itself.
-    pub fn start(engine: &Engine, workers: usize) -> Result<Self> {
+    pub fn start(program: &Program, workers: usize) -> Result<Self> {
         let page = MessageChannel::new().map_err(browser_error)?;
         let link = Rc::new(Link::new(page.port1()));
         let mourner = link.clone();
@@ -43,19 +57,19 @@ impl Crew {
         let mut ports = vec![page.port2()];
         for _ in 0..if workers > 1 { workers } else { 0 } {
             let channel = MessageChannel::new().map_err(browser_error)?;
-            crew.hire(engine, false, &[channel.port1()]).map_err(browser_error)?;
+            crew.hire(program, false, &[channel.port1()]).map_err(browser_error)?;
             ports.push(channel.port2());
         }
-        crew.hire(engine, true, &ports).map_err(browser_error)?;
+        crew.hire(program, true, &ports).map_err(browser_error)?;
         Ok(crew)
     }
 
-    fn hire(&mut self, engine: &Engine, leads: bool, ports: &[MessagePort]) -> Result<(), JsValue> {
-        let worker = self.workers.push_mut(Worker::new(&engine.script)?);
+    fn hire(&mut self, program: &Program, leads: bool, ports: &[MessagePort]) -> Result<(), JsValue> {
+        let worker = self.workers.push_mut(Worker::new(&program.script)?);
         worker.set_onerror(Some(self.on_death.as_ref().unchecked_ref()));
         worker.set_onmessage(Some(self.on_death.as_ref().unchecked_ref()));
         worker.post_message_with_transfer(
-            &Array::of2(&engine.module, &leads.into()),
+            &Array::of2(&program.module, &leads.into()),
             &ports.iter().collect::<Array>(),
         )
     }

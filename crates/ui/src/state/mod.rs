@@ -16,7 +16,6 @@ use serilab_plots::Theme;
 use web_sys::Blob;
 
 pub use activity::Activity;
-pub use crew::Engine;
 pub use opening::{Purpose, Retry};
 use records::{DataSet, Record};
 use workspace::Workspace;
@@ -44,6 +43,8 @@ pub struct Page {
     pub picker: NodeRef<leptos::html::Input>,
     pub picking_for: StoredValue<Option<Purpose>>,
     pub reading: Activity,
+    /// Reads what `reading` cannot decode.
+    pub decoding: Activity,
     pub viewing: Activity,
     pub training: Activity,
     pub predicting: Activity,
@@ -61,7 +62,7 @@ pub fn page() -> Page {
 }
 
 impl Page {
-    pub fn provide(engine: Engine) {
+    pub fn provide(loader: js_sys::Function) {
         let (workspace, chosen_set) = (Workspace::new(), RwSignal::new(None::<String>));
         let current = Memo::new(move |_| {
             let (mut sets, chosen) = (workspace.sets(), chosen_set.get());
@@ -81,10 +82,11 @@ impl Page {
             notices: RwSignal::default(),
             picker: NodeRef::new(),
             picking_for: StoredValue::new(None),
-            reading: Activity::new(&engine, 1),
-            viewing: Activity::new(&engine, 1),
-            training: Activity::new(&engine, browser::workers()),
-            predicting: Activity::new(&engine, browser::workers()),
+            reading: Activity::new(&loader, "engine", 1),
+            decoding: Activity::new(&loader, "reader", 1),
+            viewing: Activity::new(&loader, "engine", 1),
+            training: Activity::new(&loader, "engine", browser::workers()),
+            predicting: Activity::new(&loader, "engine", browser::workers()),
         };
         provide_context(page);
         page.reading.prepare();

@@ -10,7 +10,7 @@ use serilab_worker::{Call, Content, Opened};
 use web_sys::{Blob, File};
 
 use super::records::{DataFile, DroppedModel, Record, Role};
-use super::{Notice, Page};
+use super::{Activity, Notice, Page};
 use crate::browser::new_key;
 use crate::steps::Step;
 
@@ -76,10 +76,20 @@ impl Page {
         self.attempt(async move {
             let call = Call::Open { names: files.iter().map(File::name).collect(), columns };
             let blobs: Vec<Blob> = files.iter().map(|file| Blob::clone(file)).collect();
-            let (reply, blobs) = self.reading.call("Reading", &call, &blobs).await?;
+            let open = async |activity: Activity| {
+                let (reply, blobs) = activity.call("Reading", &call, &blobs).await?;
+                Ok((wire::decode::<Vec<Opened>>(&reply)?, blobs))
+            };
+            let (mut opened, mut blobs) = open(self.reading).await?;
+            if opened.iter().any(|item| item.as_ref().is_err_and(|error| error.kind == ErrorKind::NotUtf8)) {
+                match open(self.decoding).await {
+                    Ok(decoded) => (opened, blobs) = decoded,
+                    Err(error) => self.complain(error),
+                }
+            }
+            let errors = self.file_away(opened, blobs, &purpose).into_iter();
             let (unclear, refused): (Vec<_>, Vec<_>) =
-                (self.file_away(wire::decode(&reply)?, blobs, &purpose).into_iter())
-                    .partition(|error| matches!(error.kind, ErrorKind::UnclearLabel(_)));
+                errors.partition(|error| matches!(error.kind, ErrorKind::UnclearLabel(_)));
             refused.into_iter().for_each(|error| self.complain(error));
             // One answer settles all the files that raised the question, and the other files of their sets.
             let set_of = |path: &str| serilab_formats::Name::parse(path).set;

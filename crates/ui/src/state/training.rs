@@ -15,6 +15,7 @@ impl Page {
     pub fn train(self, recipes: Vec<Recipe>) {
         let Some(set) = self.current.get_untracked() else { return };
         self.notices.write().clear();
+        self.chosen_model.set(None);
         self.attempt(async move {
             for recipe in recipes {
                 match self.run(&set, recipe).await {
@@ -46,7 +47,6 @@ impl Page {
             evaluation: reply.evaluation,
             card: model.card,
         };
-        self.chosen_model.set(Some(run.key.clone()));
         self.add(Record::Run(Arc::new(run)), serilab_worker::blob(&model.bytes)?);
         Ok(())
     }

@@ -47,13 +47,13 @@ pub fn Predict() -> impl IntoView {
         page.workspace.files().into_iter().filter(|file| file.role != Role::Train).collect::<Vec<_>>()
     });
     let model = Memo::new(move |_| {
-        models.with(|models| {
-            models
-                .iter()
-                .find(|model| Some(&model.key) == page.chosen_model.read().as_ref())
-                .or(models.last())
-                .cloned()
-        })
+        let most_accurate = || {
+            let runs = page.workspace.runs(&page.current.get()?.name).into_iter();
+            runs.max_by_key(|run| run.evaluation.scores.accuracy.to_bits()).map(|run| run.key.clone())
+        };
+        let models = models.read();
+        let find = |key: Option<String>| models.iter().find(|model| Some(&model.key) == key.as_ref());
+        find(page.chosen_model.get()).or_else(|| find(most_accurate())).or(models.last()).cloned()
     });
     let input = Memo::new(move |_| {
         let inputs = inputs.get();

@@ -7,14 +7,14 @@ use std::rc::Rc;
 use js_sys::{Date, Uint8Array};
 use serilab_core::{Dataset, Error, Job, Pool, Progress, Result, wire};
 use serilab_engine::examples::EXAMPLES;
-use serilab_engine::{Evaluate, Model, Predict, Problem, Request, ShowCases, Summary};
-use serilab_formats::{Columns, File, Part, Split, container, stored};
-use serilab_worker::{Answer, Bytes, Call, Content, Link, Opened, blob, browser_error};
+use serilab_engine::{ModelCard, Problem, Summary};
+use serilab_formats::{Columns, Decode, File, Part, Split, container, stored};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::Blob;
 
 use crate::pool::Helpers;
+use crate::{Answer, Bytes, Call, Content, Link, Opened, Skills, blob, browser_error};
 
 /// The files of one drop are held together with their values, in at most 4 GB.
 const MOST_DROPPED_BYTES: f64 = 1.5e9;
@@ -27,18 +27,20 @@ thread_local! {
     static LAST_REPORT: Cell<f64> = const { Cell::new(0.0) };
 }
 
-pub async fn serve(page: Link, helpers: Vec<Link>) -> Result<Infallible> {
+pub async fn serve(skills: Skills, page: Link, helpers: Vec<Link>) -> Result<Infallible> {
     let page = PAGE.with(|cell| cell.get_or_init(|| Rc::new(page)).clone());
     let pool = (!helpers.is_empty()).then(|| Rc::new(Helpers(helpers)) as Rc<dyn Pool>);
     let mut recent = Recent::default();
     loop {
         let (call, blobs) = page.receive().await?;
         let outcome = match call {
-            Call::Open { names, columns } => open(names, &blobs, &columns).await,
+            Call::Open { names, columns } => open(names, &blobs, &columns, skills.decode).await,
             Call::Example(index) => opened(example(index), Vec::new()),
             Call::Ask { name, request, keys, seed } => {
                 let job = pool.iter().cloned().fold(Job::new(seed).with_progress(report), Job::with_pool);
-                let reply = async { ask(&name, &request, &recent.problem(keys, &blobs).await?, &job).await };
+                let reply = async {
+                    (skills.answer)(&name, &request, &recent.problem(keys, &blobs).await?, &job).await
+                };
                 reply.await.map(|reply| (reply, Vec::new()))
             }
         };
@@ -58,18 +60,6 @@ fn report(progress: Progress) {
         LAST_REPORT.set(now);
         PAGE.with(|page| page.get().map(|page| page.send(&Answer::Progress(progress), &[])));
     }
-}
-
-async fn ask(name: &str, request: &[u8], problem: &Problem, job: &Job) -> Result<Vec<u8>> {
-    macro_rules! any_of {
-        ($($request:ty),*) => {
-            match name {
-                $(<$request>::NAME => Ok(wire::encode(&wire::decode::<$request>(request)?.run(problem, job).await?)),)*
-                _ => Err(Error::new(format!("a worker does not know the request {name}"), "Reload the page.")),
-            }
-        };
-    }
-    any_of!(Evaluate, Predict, ShowCases)
 }
 
 /// The data sets of the last request, since the next is usually about the same ones.
@@ -98,7 +88,7 @@ async fn bytes(blob: &Blob) -> Result<Vec<u8>> {
 
 type Reply = Result<(Vec<u8>, Vec<Blob>)>;
 
-async fn open(names: Vec<String>, blobs: &[Blob], columns: &Columns) -> Reply {
+async fn open(names: Vec<String>, blobs: &[Blob], columns: &Columns, decode: Decode) -> Reply {
     let size: f64 = blobs.iter().map(Blob::size).sum();
     if size > MOST_DROPPED_BYTES {
         let problem = format!(
@@ -112,13 +102,9 @@ async fn open(names: Vec<String>, blobs: &[Blob], columns: &Columns) -> Reply {
     for (name, blob) in names.into_iter().zip(blobs) {
         match bytes(blob).await {
             Ok(bytes) if container::is_container(&bytes) => {
-                let card = Model::load(&bytes)
-                    .map(|model| model.card().clone())
-                    .map_err(|error| error.in_file(&name));
+                let card = ModelCard::read(&bytes).map_err(|error| error.in_file(&name));
                 // A copy, because the dropped file may later change on disk.
-                others.push(
-                    card.and_then(|card| Ok((Content::Model { name, card }, serilab_worker::blob(&bytes)?))),
-                );
+                others.push(card.and_then(|card| Ok((Content::Model { name, card }, crate::blob(&bytes)?))));
             }
             Ok(bytes) => files.push(File { name, bytes }),
             Err(_) => {
@@ -127,7 +113,7 @@ async fn open(names: Vec<String>, blobs: &[Blob], columns: &Columns) -> Reply {
             }
         }
     }
-    let parts = serilab_formats::open(&files, columns);
+    let parts = serilab_formats::open_with(&files, columns, decode);
     drop(files);
     opened(parts, others)
 }

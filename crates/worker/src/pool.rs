@@ -9,7 +9,8 @@ use std::convert::Infallible;
 use async_trait::async_trait;
 use futures::future::join_all;
 use serilab_core::{Batch, Pool, Result};
-use serilab_worker::Link;
+
+use crate::{Link, Skills};
 
 pub struct Helpers(pub Vec<Link>);
 
@@ -36,10 +37,10 @@ impl Pool for Helpers {
     }
 }
 
-pub async fn help(lead: Link) -> Result<Infallible> {
+pub async fn help(skills: Skills, lead: Link) -> Result<Infallible> {
     loop {
         let (kind, _) = lead.receive::<String>().await?;
-        let runner = serilab_engine::work_kind(&kind)?.open(&lead.receive_bytes().await?.0)?;
+        let runner = (skills.work)(&kind)?.open(&lead.receive_bytes().await?.0)?;
         while let (task, _) = lead.receive_bytes().await?
             && !task.is_empty()
         {
