@@ -17,6 +17,7 @@
 //! wait, and [`block_on`] runs them on the current rayon pool.
 
 pub use pollster::block_on;
+pub use serilab_analysis as analysis;
 pub use serilab_core::{Cancel, Dataset, Error, ErrorKind, Job, Labels, Progress, Result, Series};
 pub use serilab_engine::*;
 pub use serilab_formats as formats;

@@ -106,6 +106,26 @@ fn a_label_that_only_the_subject_gives_away_scores_at_chance() {
 }
 
 #[test]
+fn diagnose_names_the_channels_that_matter_and_writes_its_report() {
+    let folder = Folder::new();
+    let found = json(&[&"diagnose", &folder.train, &folder.test, &"--out", &folder.path("report.html")]);
+    assert_eq!(found["relevant_channels"], json!([0, 1, 2]));
+    assert!(
+        found["significant_channels"].as_array().unwrap().len() == 3
+            && found["train_test_dtw"].as_f64() > Some(0.0)
+    );
+    assert!(fs::read_to_string(folder.path("report.html")).unwrap().contains("3 of 6 channels matter"));
+
+    let looser = json(&[&"diagnose", &folder.train, &"--set=threshold=0.1"]);
+    assert!(looser["relevant_features_f_percent"].as_f64() > found["relevant_features_f_percent"].as_f64());
+    assert!(looser["train_test_dtw"].is_null());
+    assert!(
+        failure(&[&"diagnose", &folder.train, &folder.test, &"--out", &folder.test])
+            .contains("replace an input")
+    );
+}
+
+#[test]
 fn a_zip_and_a_folder_stand_for_their_pair() {
     let folder = Folder::new();
     let mut zip = zip::ZipWriter::new(fs::File::create(folder.path("Wrist.zip")).unwrap());

@@ -4,6 +4,7 @@
 //! `study/` stand beside it. Without it, these tests are reported as ignored.
 
 mod accuracy;
+mod diagnostics;
 mod reading;
 #[path = "../support/mod.rs"]
 mod support;
@@ -26,6 +27,9 @@ fn main() {
         accuracy::rocket_matches_the_published_ucr_mean,
         accuracy::dtw_returns_the_published_uea_accuracies,
         accuracy::euclidean_returns_the_published_ucr_errors,
+        diagnostics::the_aligned_layout_matches_the_reproduction,
+        diagnostics::the_studys_layout_gives_its_printed_table,
+        diagnostics::the_verdict_orders_data_sets_as_rocket_does,
     ];
     let trials = tests.map(|(name, test)| {
         let (data, absent) = (data.clone(), data.is_none());

@@ -97,6 +97,14 @@ impl Dataset {
         }
     }
 
+    /// A copy of these channels, in this order.
+    pub fn select_channels(&self, channels: &[usize]) -> Self {
+        let names = self
+            .channel_names()
+            .map(|names| channels.iter().map(|&channel| names[channel].clone()).collect());
+        Self { series: Arc::new(self.series.select_channels(channels)), channel_names: names, ..self.clone() }
+    }
+
     /// The cases that have a label.
     pub fn labelled(&self) -> Self {
         let cases = self.labels.labelled();

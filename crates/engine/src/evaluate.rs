@@ -27,7 +27,11 @@ pub struct SavedModel {
 
 impl SavedModel {
     fn new(model: &Model, data: &Dataset) -> Self {
-        Self { card: model.card().clone(), bytes: model.save(), notes: notes(model, data) }
+        Self {
+            card: model.card().clone(),
+            bytes: model.save(),
+            notes: [notes(model, data), model.selection_notes(data)].concat(),
+        }
     }
 }
 
@@ -114,6 +118,7 @@ impl Request for Evaluate {
                 let labels = test_labels(&train, test, &mut trial.notes)?;
                 let (model, probabilities) = trial.run(&train, &test.labelled(), job).await?;
                 trial.notes.extend([&problem.data, test].into_iter().flat_map(|data| notes(&model, data)));
+                trial.notes.extend(model.selection_notes(&train));
                 (trial.finish(Protocol::TestFile, &labels, &probabilities), Some(model))
             }
             None => self.cross_validate(trial, &problem.data, &train, job).await?,
@@ -171,6 +176,10 @@ impl Evaluate {
             ),
             false => None,
         };
+        let selected = model.iter().flat_map(|model| model.selection_notes(train));
+        trial.notes.extend(
+            selected.map(|note| format!("Each fold made its own selection. For the final model: {note}")),
+        );
         let protocol = Protocol::CrossValidation { folds: folds.len(), by_group: train.groups().is_some() };
         Ok((trial.finish(protocol, file.labels(), &probabilities), model))
     }
@@ -218,7 +227,7 @@ impl Trial {
 /// The test file's labels, coded as in training. Refuses a file that cannot score this training data.
 pub(crate) fn test_labels(train: &Dataset, test: &Dataset, notes: &mut Vec<String>) -> Result<Labels> {
     check_channels(train.series().channels(), train.channel_names(), test)?;
-    if trainable(test).is_err() && test.labels().names().len() != 1 {
+    if test.labels().names().is_empty() {
         let fix = "Leave it out to cross-validate, and label it with the trained model afterwards.";
         return Err(Error::new("the test file has no class labels to score against", fix).in_file(&test.name));
     }

@@ -1,6 +1,7 @@
 //! The list of methods, and every use case as a typed request with a typed reply. The program and
 //! the page are two thin faces of this crate.
 
+mod diagnose;
 mod evaluate;
 pub mod examples;
 pub mod figures;
@@ -8,11 +9,17 @@ mod folds;
 mod inspect;
 mod methods;
 mod model;
+mod pipeline;
 mod predict;
 mod request;
 mod scores;
 mod significance;
 
+pub use diagnose::{
+    Align, Alignment, CaseMaps, Channel, DIAGNOSIS_PARAMS, Diagnose, Diagnosis, Difficulty, Finding,
+    Illustrate, Illustrations, MappedCase, Measure, Picture, Portrait, Portraits, Portray, Relevance,
+    RelevanceMap, Report, Survey, Surveyed, Verdict,
+};
 pub use evaluate::{Evaluate, Evaluated, Evaluation, Fit, Outcome, Protocol, SavedModel};
 pub use inspect::{CaseValues, Inspect, Overview, ShowCases, Summary, Trace};
 pub use methods::{Recipe, SPECS, params, spec, work_kind};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serilab_analysis::selection;
 use serilab_core::text::{listed, quoted};
 use serilab_core::{Error, Method, Param, Params, Result, Spec, WorkKind};
 use serilab_methods::preprocess::{LENGTHS, NORMALIZE};
@@ -39,12 +40,16 @@ pub(crate) fn method(id: &str) -> Result<&'static Method> {
 /// A method's own parameters, then those of the pipeline around it.
 pub fn params(spec: &Spec) -> Vec<Param> {
     let shared = [Some(NORMALIZE), spec.accepts.unequal_lengths.then_some(LENGTHS)];
-    spec.params.iter().copied().chain(shared.into_iter().flatten()).collect()
+    spec.params.iter().copied().chain(shared.into_iter().flatten()).chain(selection::PARAMS).collect()
 }
 
 /// The code for work that reaches a worker under this name.
 pub fn work_kind(name: &str) -> Result<WorkKind> {
-    let found = METHODS.iter().flat_map(|method| method.work).find(|kind| kind.name() == name);
+    let found = METHODS
+        .iter()
+        .flat_map(|method| method.work)
+        .chain(&crate::diagnose::WORK)
+        .find(|kind| kind.name() == name);
     found
         .copied()
         .ok_or_else(|| Error::new(format!("a worker does not know the work {name}"), "Reload the page."))
@@ -81,6 +86,18 @@ impl Recipe {
     /// The same recipe with every default written out, so that it outlives a change of defaults.
     pub fn complete(&self) -> Result<Self> {
         Ok(Self { method: spec(&self.method)?.id.to_owned(), settings: self.check()?.settings() })
+    }
+
+    /// The recipe without any selection, and with: as it is set, or else the kind that suits this many channels.
+    pub fn without_and_with_selection(&self, channels: usize) -> [Self; 2] {
+        let (by_channel, by_step) = (selection::CHANNELS.key, selection::FEATURES.key);
+        let is_on = |key| self.settings.get(key).is_some_and(|value| value != "none");
+        let with = match channels {
+            _ if is_on(by_channel) || is_on(by_step) => self.clone(),
+            1 => self.clone().set(by_step, "f-test"),
+            _ => self.clone().set(by_channel, "significant"),
+        };
+        [self.clone().set(by_channel, "none").set(by_step, "none"), with]
     }
 
     /// The settings that differ from the defaults, as `key=value`.

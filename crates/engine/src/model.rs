@@ -2,12 +2,13 @@
 
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
+use serilab_analysis::Sample;
 use serilab_core::text::{count, listed, quoted};
 use serilab_core::{Classifier, Dataset, Error, Job, Result, Tensors, Training};
 use serilab_formats::container::Container;
-use serilab_methods::preprocess::Preprocessor;
 
 use crate::methods::method;
+use crate::pipeline::Pipeline;
 use crate::{Predictions, Recipe};
 
 const CONTAINER: Container = Container { kind: "model", version: 1 };
@@ -15,7 +16,7 @@ const MOST_CLASSES: usize = 2_000;
 
 pub struct Model {
     card: ModelCard,
-    preprocessor: Preprocessor,
+    pipeline: Pipeline,
     classifier: Box<dyn Classifier>,
 }
 
@@ -61,13 +62,14 @@ impl Model {
                 format!("`{}` takes one channel, and the data has {}", method.spec.id, series.channels());
             return Err(Error::new(problem, "Choose another method.").in_file(&data.name));
         }
-        let preprocessor = Preprocessor::fit(method.spec, &params, series);
-        let training = Training {
-            series: preprocessor.apply(series).map_err(|error| error.in_file(&data.name))?,
-            targets: data.labels().codes().iter().flatten().copied().collect(),
-            classes: data.labels().names().len(),
-            units: data.units(),
-        };
+        let (targets, classes): (Vec<_>, _) =
+            (data.labels().codes().iter().flatten().copied().collect(), data.labels().names().len());
+        let [selecting, fitting] = job.split([1.0, 19.0]);
+        let sample = Sample { series: series.clone(), targets: targets.clone(), classes };
+        let (pipeline, prepared) = Pipeline::fit(method.spec, &params, sample, &selecting)
+            .await
+            .map_err(|error| error.in_file(&data.name))?;
+        let training = Training { series: prepared, targets, classes, units: data.units() };
         let card = ModelCard {
             recipe: recipe.complete()?,
             seed: job.seed(),
@@ -77,7 +79,7 @@ impl Model {
             training_cases: data.len(),
             written_by: env!("CARGO_PKG_VERSION").to_owned(),
         };
-        Ok(Self { card, preprocessor, classifier: (method.fit)(&params, &training, job).await? })
+        Ok(Self { card, pipeline, classifier: (method.fit)(&params, &training, &fitting).await? })
     }
 
     pub fn card(&self) -> &ModelCard {
@@ -91,19 +93,24 @@ impl Model {
 
     pub(crate) async fn probabilities(&self, data: &Dataset, job: &Job) -> Result<Array2<f64>> {
         check_channels(self.card.channels, self.card.channel_names.as_deref(), data)?;
-        let series = self.preprocessor.apply(data.series()).map_err(|error| error.in_file(&data.name))?;
+        let series = self.pipeline.apply(data.series()).map_err(|error| error.in_file(&data.name))?;
         self.classifier.probabilities(&series, &job.clone().stage("Labelling cases")).await
     }
 
     /// What preprocessing does to `data` beyond scaling it, as sentences for the user.
     pub fn notes(&self, data: &Dataset) -> Vec<String> {
-        self.preprocessor.notes(data.series())
+        self.pipeline.notes(data.series())
+    }
+
+    /// Which channels and steps of its training data the model kept, as sentences for the user.
+    pub fn selection_notes(&self, train: &Dataset) -> Vec<String> {
+        self.pipeline.selection_notes(train)
     }
 
     /// The bytes of a model file.
     pub fn save(&self) -> Vec<u8> {
         let mut tensors = Tensors::default();
-        self.preprocessor.save(&mut tensors);
+        self.pipeline.save(&mut tensors);
         self.classifier.save(&mut tensors);
         CONTAINER.pack(&self.card, &tensors)
     }
@@ -118,9 +125,9 @@ impl Model {
         if !(1..=MOST_CLASSES).contains(&card.classes.len()) {
             return Err(Error::damaged("its list of classes is impossible"));
         }
-        let preprocessor = Preprocessor::load(method.spec, &params, &mut tensors, card.channels)?;
-        let classifier = (method.load)(&params, &mut tensors, card.channels, card.classes.len())?;
-        Ok(Self { card, preprocessor, classifier })
+        let pipeline = Pipeline::load(method.spec, &params, &mut tensors, card.channels)?;
+        let classifier = (method.load)(&params, &mut tensors, pipeline.channels(), card.classes.len())?;
+        Ok(Self { card, pipeline, classifier })
     }
 }
 

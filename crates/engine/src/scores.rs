@@ -68,6 +68,10 @@ impl Scores {
         }
     }
 
+    pub fn classes(&self) -> Vec<String> {
+        self.per_class.iter().map(|class| class.class.clone()).collect()
+    }
+
     /// Whether the whole interval lies above the baseline.
     pub fn beats_baseline(&self) -> bool {
         self.accuracy_interval.0 > self.majority_baseline

@@ -1,5 +1,7 @@
 //! Preprocessing, classifiers and the linear head that they share.
 
+pub mod gram;
+mod matrix;
 pub mod neighbours;
 pub mod preprocess;
 pub mod ridge;

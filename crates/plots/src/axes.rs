@@ -126,11 +126,11 @@ impl Frame {
         }
     }
 
-    /// Names the horizontal axis, below its ticks.
-    pub(crate) fn title_x(&self, scene: &mut Scene, title: &str) {
+    /// Names the horizontal axis, under labels that take this much room `below` it.
+    pub(crate) fn title_x(&self, scene: &mut Scene, title: &str, below: f64) {
         scene.text(
             title,
-            (self.across.middle(), self.up.0 + TICK_ROOM + LINE / 2.0 + 2.0),
+            (self.across.middle(), self.up.0 + below + LINE / 2.0 + 2.0),
             Align::Middle,
             Ink::Muted,
         );

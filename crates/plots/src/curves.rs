@@ -92,7 +92,7 @@ impl Curve {
 }
 
 /// The hint that is closest to the pointer.
-pub(crate) fn nearest(hints: impl Iterator<Item = Hint>, at: Point) -> Option<Hint> {
+fn nearest(hints: impl Iterator<Item = Hint>, at: Point) -> Option<Hint> {
     let distance = |hint: &Hint| (hint.at.0 - at.0).hypot(hint.at.1 - at.1);
     hints.min_by(|a, b| distance(a).total_cmp(&distance(b)))
 }
@@ -134,7 +134,7 @@ impl Figure for Curves {
             Self::shown(panel, view).for_each(|curve| curve.draw_line(&mut scene, &frame, count > 8));
             frame.draw_x(&mut scene, true);
             if index + columns >= self.panels.len() {
-                frame.title_x(&mut scene, self.x_title);
+                frame.title_x(&mut scene, self.x_title, TICK_ROOM);
             }
             scene.frames.push(frame);
         }

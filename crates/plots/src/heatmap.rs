@@ -97,11 +97,13 @@ impl Heatmap {
 impl Figure for Heatmap {
     fn draw(&self, view: &View) -> Scene {
         let label_room = widest(&self.rows).min(view.width * 0.32);
-        let margin = TITLE_ROOM + label_room + 8.0;
+        let room_for = |title: &str| if title.is_empty() { 0.0 } else { TITLE_ROOM };
+        let margin = room_for(self.row_title) + label_room + 8.0;
         let (room, last) = (view.width - margin - 12.0, self.width() as f64 - 1.0);
         let (x, cell, width, below) = match &self.columns {
             Columns::Named(names) => {
-                let cell = (room / names.len() as f64).min(68.0);
+                let cell =
+                    (room / names.len() as f64).min((800.0 / names.len() as f64).clamp(FONT + 1.0, 68.0));
                 let upright = widest(names) > cell - 4.0;
                 let below = if upright { label_room + 10.0 } else { TICK_ROOM };
                 (Span(0.0, last), cell.min(52.0), cell * names.len() as f64, below)
@@ -121,7 +123,7 @@ impl Figure for Heatmap {
             x: Span(x.0 - 0.5, x.1 + 0.5),
             y: Span(self.rows.len() as f64 - 0.5, -0.5),
         };
-        let mut scene = Scene::new(view, frame.up.0 + below + TITLE_ROOM + SCALE_ROOM);
+        let mut scene = Scene::new(view, frame.up.0 + below + room_for(self.column_title) + SCALE_ROOM);
         let is_table = matches!(self.columns, Columns::Named(_));
         self.draw_cells(&mut scene, &frame, if is_table && cell > 8.0 { 1.0 } else { 0.0 });
 
@@ -159,8 +161,7 @@ impl Figure for Heatmap {
         } else {
             frame.draw_x(&mut scene, true);
         }
-        Frame { up: Span(frame.up.0 + below - TICK_ROOM, top), ..frame }
-            .title_x(&mut scene, self.column_title);
+        frame.title_x(&mut scene, self.column_title, below);
         scene.upright_text(
             self.row_title,
             (left - margin + LINE / 2.0, frame.up.middle()),
@@ -180,13 +181,10 @@ impl Figure for Heatmap {
             Columns::Named(names) => shortened(&names[column], 40),
             Columns::Steps(_) => column.to_string(),
         };
-        let text = format!(
-            "{}: {name}\n{}: {place}\n{}: {}",
-            self.row_title,
-            self.column_title,
-            self.value_title,
-            label(value)
-        );
+        let parts = [(self.row_title, name), (self.column_title, place), (self.value_title, label(value))];
+        let text = parts
+            .map(|(title, part)| if title.is_empty() { part } else { format!("{title}: {part}") })
+            .join("\n");
         (!value.is_nan()).then(|| Hint {
             at: frame.pixel((column as f64, row as f64)),
             text,

@@ -4,7 +4,10 @@
 mod axes;
 mod curves;
 mod heatmap;
+mod linked;
 mod paint;
+mod ranking;
+mod scatter;
 mod scene;
 mod theme;
 
@@ -13,8 +16,11 @@ use std::collections::BTreeSet;
 pub use axes::{Frame, Span};
 pub use curves::{Curve, Curves, Panel};
 pub use heatmap::{Columns, Heatmap};
+pub use linked::Linked;
 pub use paint::{paint, svg};
-pub use scene::{Key, Point, Scene};
+pub use ranking::{Ranked, Ranking};
+pub use scatter::{Dot, Scatter};
+pub use scene::{Key, Point, Scene, Shape};
 pub use theme::{Colour, Ink, Theme};
 
 pub trait Figure: Send + Sync {

@@ -48,13 +48,21 @@ pub(crate) enum Align {
 pub struct Key {
     pub name: String,
     pub ink: Ink,
-    /// Whether it stands for points and not for a line.
-    pub point: bool,
+    pub shape: Shape,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Shape {
+    Line,
+    Block,
+    Point,
+    Hollow,
+    Ringed,
 }
 
 impl Key {
     pub fn line(name: &str, ink: Ink) -> Self {
-        Self { name: name.to_owned(), ink, point: false }
+        Self { name: name.to_owned(), ink, shape: Shape::Line }
     }
 
     /// Its sample alone, for a legend that is not part of a figure.
@@ -142,10 +150,18 @@ impl Scene {
     }
 
     fn sample(&mut self, key: &Key, (x, y): Point) {
-        if key.point {
-            self.point((x + 11.0, y), key.ink, 4.0, true);
-        } else {
-            self.line(vec![(x, y), (x + 22.0, y)], self.theme.colour(key.ink), 2.5, key.ink.pattern());
+        let (colour, middle) = (self.theme.colour(key.ink), (x + 11.0, y));
+        match key.shape {
+            Shape::Line => self.line(vec![(x, y), (x + 22.0, y)], colour, 2.5, key.ink.pattern()),
+            Shape::Block => self.area(
+                vec![(x + 6.0, y - 5.0), (x + 16.0, y - 5.0), (x + 16.0, y + 5.0), (x + 6.0, y + 5.0)],
+                colour,
+            ),
+            Shape::Point | Shape::Hollow => self.point(middle, key.ink, 4.0, key.shape == Shape::Point),
+            Shape::Ringed => {
+                self.point(middle, key.ink, 5.2, false);
+                self.point(middle, Ink::Muted, 2.5, true);
+            }
         }
     }
 

@@ -19,6 +19,10 @@ pub enum Ink {
     Grid,
     Paper,
     Accent,
+    /// A filled shape that should recede.
+    Faint,
+    /// A dotted line to set against one in a class's colour.
+    Contrast,
 }
 
 /// After Okabe and Ito's palette for colour-blind readers, with the yellow and black adjusted to
@@ -33,9 +37,18 @@ const RAMPS: [[u32; 4]; 2] =
     [[0xf3f7fb, 0xa6cbe6, 0x3585c0, 0x0a2f5e], [0x1b2430, 0x1f5283, 0x55a1d8, 0xdcefff]];
 
 impl Ink {
+    /// A class's colour in a solid line, for where the class is named and needs no pattern.
+    pub fn plain(class: usize) -> Self {
+        Self::Class(class % CLASSES[0].len())
+    }
+
     /// Past eight classes the colours repeat, and lines and points change their pattern.
     pub fn pattern(self) -> usize {
-        if let Self::Class(class) = self { class / CLASSES[0].len() % 4 } else { 0 }
+        match self {
+            Self::Class(class) => class / CLASSES[0].len() % 4,
+            Self::Contrast => 2,
+            _ => 0,
+        }
     }
 }
 
@@ -44,7 +57,8 @@ impl Theme {
     pub fn colour(self, ink: Ink) -> Colour {
         let pair = match ink {
             Ink::Class(class) => CLASSES.map(|palette| palette[class % palette.len()]),
-            Ink::Text => [0x1a222c, 0xe6ebf1],
+            Ink::Faint => [0xc2cbd6, 0x4a5868],
+            Ink::Text | Ink::Contrast => [0x1a222c, 0xe6ebf1],
             Ink::Muted => [0x5a6675, 0x9aa7b6],
             Ink::Grid => [0xe3e8ee, 0x2b3541],
             Ink::Paper => [0xffffff, 0x161c24],

@@ -85,3 +85,11 @@ pub fn reveal(element: &web_sys::Element) {
     options.set_block(web_sys::ScrollLogicalPosition::Nearest);
     element.scroll_into_view_with_scroll_into_view_options(&options);
 }
+
+/// Scrolls to an element and moves the keyboard's focus there, as a link to it would.
+pub fn jump_to(id: &str) {
+    if let Some(element) = document().get_element_by_id(id) {
+        element.scroll_into_view();
+        _ = element.unchecked_into::<web_sys::HtmlElement>().focus();
+    }
+}

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{convert, demo, evaluate, fit, inspect, models, predict};
+use commands::{convert, demo, diagnose, evaluate, fit, inspect, models, predict};
 
 /// Classify time series with one or many channels.
 ///
@@ -31,6 +31,8 @@ enum Command {
     Convert(convert::Arguments),
     /// List the methods and their settings
     Models,
+    /// Say why a data set is easy or hard
+    Diagnose(diagnose::Arguments),
     /// Fit a method and score it on a test file, or by cross-validation
     Evaluate(evaluate::Arguments),
     /// Fit a method and save the model
@@ -46,6 +48,7 @@ fn main() -> ExitCode {
         Some(Command::Inspect(arguments)) => inspect::run(&arguments, &common),
         Some(Command::Convert(arguments)) => convert::run(&arguments, &common),
         Some(Command::Models) => Ok(models::run()),
+        Some(Command::Diagnose(arguments)) => diagnose::run(&arguments, &common),
         Some(Command::Evaluate(arguments)) => evaluate::run(&arguments, &common),
         Some(Command::Fit(arguments)) => fit::run(&arguments, &common),
         Some(Command::Predict(arguments)) => predict::run(&arguments, &common),

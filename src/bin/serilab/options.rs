@@ -80,7 +80,7 @@ impl Training {
     }
 }
 
-fn setting(text: &str) -> Result<(String, String), &'static str> {
+pub fn setting(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write a setting as key=value, such as kernels=2000")?;
     Ok((key.trim().to_owned(), value.to_owned()))
 }

@@ -1,8 +1,11 @@
 //! Replies as figures, so that the page and the program's reports show the same pictures.
 
+mod diagnosis;
+
+pub use diagnosis::*;
 use serilab_plots::{Columns, Curve, Curves, Heatmap, Ink, Key, Panel};
 
-use crate::{Overview, Scores};
+use crate::Overview;
 
 /// Colours follow `classes`, so that a class looks the same in every figure.
 pub fn cases(overview: &Overview, classes: &[String]) -> Curves {
@@ -29,17 +32,29 @@ pub fn cases(overview: &Overview, classes: &[String]) -> Curves {
     }
 }
 
-pub fn confusion(scores: &Scores) -> Heatmap {
-    let classes: Vec<String> = scores.per_class.iter().map(|class| class.class.clone()).collect();
-    let values: Vec<f64> = scores.confusion.iter().flatten().map(|&cases| cases as f64).collect();
+/// `counts[true class][predicted class]`.
+pub fn confusion(classes: &[String], counts: &[Vec<usize>]) -> Heatmap {
+    by_class(
+        classes,
+        counts.iter().flatten().map(|&cases| cases as f64).collect(),
+        ["True class", "Predicted class", "Cases"],
+    )
+}
+
+fn by_class(
+    classes: &[String],
+    values: Vec<f64>,
+    [row_title, column_title, value_title]: [&'static str; 3],
+) -> Heatmap {
+    let top = values.iter().copied().filter(|&value| value > 0.0).reduce(f64::max).unwrap_or(1.0);
     Heatmap {
-        rows: classes.clone(),
-        columns: Columns::Named(classes),
-        top: values.iter().copied().fold(1.0, f64::max),
+        rows: classes.to_vec(),
+        columns: Columns::Named(classes.to_vec()),
         values,
-        row_title: "True class",
-        column_title: "Predicted class",
-        value_title: "Cases",
+        top,
+        row_title,
+        column_title,
+        value_title,
     }
 }
 

@@ -7,8 +7,8 @@ use serilab_core::wire::bulk;
 use serilab_core::{Result, Tensors};
 
 use super::calibrate::softmax;
-use super::gram::Scaler;
-use super::{as_matrix, to_array};
+use crate::gram::Scaler;
+use crate::matrix::{as_matrix, to_array};
 
 #[derive(Serialize, Deserialize)]
 pub struct Head {

@@ -2,19 +2,18 @@
 //! (or each group) in closed form.
 
 mod calibrate;
-mod gram;
 mod head;
 mod solve;
 
-use faer::{Mat, MatRef};
 use ndarray::{Array2, ArrayView2, Axis, s};
 use serilab_core::text::{count, grouped};
 use serilab_core::{Error, Job, Result, Training, WorkKind};
 
 pub use head::Head;
 
-use gram::{Gram, Scaler};
-use solve::{Form, Solution, System};
+use crate::gram::{self, Form, Gram, Scaler};
+use crate::matrix::{as_matrix, to_array};
+use solve::{Solution, System};
 
 pub const WORK: [WorkKind; 2] = [WorkKind::of::<Gram>(), WorkKind::of::<System>()];
 
@@ -105,14 +104,6 @@ pub async fn fit(features: ArrayView2<'_, f32>, train: &Training, job: &Job) -> 
         }
     };
     Ok(Head::new(scaler, weights, intercepts.to_vec(), sharpness))
-}
-
-fn as_matrix(array: &Array2<f64>) -> MatRef<'_, f64> {
-    MatRef::from_row_major_slice(array.as_slice().expect("standard layout"), array.nrows(), array.ncols())
-}
-
-fn to_array(matrix: &Mat<f64>) -> Array2<f64> {
-    Array2::from_shape_fn(matrix.shape(), |index| matrix[index])
 }
 
 #[cfg(test)]

@@ -11,20 +11,11 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use serilab_core::Work;
 
-use super::gram::Triangle;
-use super::{as_matrix, to_array};
+use crate::gram::{Form, Triangle};
+use crate::matrix::{as_matrix, to_array};
 
 /// About how many cases are held out by one triangular solve.
 const BATCH_CASES: usize = 128;
-
-/// Which of the two equivalent systems is solved: the one that is smaller.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Form {
-    /// An unknown per case.
-    Dual,
-    /// An unknown per feature.
-    Primal,
-}
 
 #[derive(Serialize, Deserialize)]
 pub struct System {

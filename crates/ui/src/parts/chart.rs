@@ -14,6 +14,8 @@ use crate::state::page;
 
 /// About 300 dots per inch at the figure's size on screen.
 const PNG_SCALE: f64 = 3.0;
+/// This many are quick enough to switch one by one.
+const FEW_CLASSES: usize = 6;
 
 #[component]
 pub fn Chart(
@@ -42,6 +44,18 @@ pub fn Chart(
         _ => keyed(key).into_any(),
     };
     let legend = Memo::new(move |_| figure.get().map(|figure| figure.legend()).unwrap_or_default());
+
+    let all_or_none = move || {
+        let classes: Vec<usize> = legend
+            .read()
+            .iter()
+            .filter_map(|key| if let Ink::Class(class) = key.ink { Some(class) } else { None })
+            .collect();
+        (classes.len() > FEW_CLASSES).then(|| {
+            let flip = move |_| view.update(|view| view.hidden = classes.iter().copied().filter(|_| view.hidden.is_empty()).collect());
+            view! { <button class="quiet" on:click=flip>{move || if view.read().hidden.is_empty() { "Hide all" } else { "Show all" }}</button> }
+        })
+    };
 
     // Downloads are for paper: light, and never as cramped as a phone's screen.
     let file_name = StoredValue::new(name.clone());
@@ -72,7 +86,7 @@ pub fn Chart(
         <figure>
             <Plot figure view description=name on_pick />
             <figcaption>
-                <div class="legend">{move || legend.get().into_iter().map(switch).collect_view()}</div>
+                <div class="legend">{move || legend.get().into_iter().map(switch).collect_view()}{all_or_none}</div>
                 <div class="tools">
                     {zoom_help}
                     <button class="quiet" title="Download as SVG" on:click=save_svg>"SVG"</button>

@@ -18,7 +18,7 @@ const MISTAKES_PER_PAGE: usize = 12;
 #[component]
 pub fn Outcome(run: Arc<Run>) -> impl IntoView {
     let scores = &run.evaluation.scores;
-    let confusion: Arc<dyn Figure> = Arc::new(figures::confusion(scores));
+    let confusion: Arc<dyn Figure> = Arc::new(figures::confusion(&scores.classes(), &scores.confusion));
     let cell = RwSignal::new(None);
     let ratio = |value: Option<f64>| value.map_or("–".to_owned(), percent);
     let row = |(index, class): (usize, &ClassScores)| {
@@ -98,8 +98,7 @@ fn download_model(key: &str, set: &str, card: &ModelCard) -> impl IntoView + use
 /// The wrong cases, surest first, or the cases in one `cell` of the confusion matrix.
 #[component]
 fn Mistakes(run: Arc<Run>, cell: RwSignal<Option<usize>>) -> impl IntoView {
-    let classes: Vec<String> =
-        run.evaluation.scores.per_class.iter().map(|class| class.class.clone()).collect();
+    let classes = run.evaluation.scores.classes();
     let file = untrack(|| page().workspace.files()).into_iter().find(|file| file.key == run.scored_on);
     let (size, names) = (classes.len(), StoredValue::new(classes));
     let listed = Memo::new(move |_| {

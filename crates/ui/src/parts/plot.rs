@@ -37,14 +37,14 @@ pub fn Plot(
     let drag = RwSignal::new(None::<(Frame, Point, Point)>);
     follow_width(holder, view);
     Effect::new(move || {
-        if let (Some(canvas), Some(figure), view) = (canvas.get(), figure.get(), view.get())
-            && view.width > 0.0
-        {
-            let scene = figure.draw(&view);
-            paint_canvas(&canvas, &scene, window().device_pixel_ratio());
-            frames.set_value(scene.frames);
-            hint.set(None);
+        let (Some(canvas), view) = (canvas.get(), view.get()) else { return };
+        let scene = figure.get().filter(|_| view.width > 0.0).map(|figure| figure.draw(&view));
+        match &scene {
+            Some(scene) => paint_canvas(&canvas, scene, window().device_pixel_ratio()),
+            None => canvas.set_height(0),
         }
+        frames.set_value(scene.map(|scene| scene.frames).unwrap_or_default());
+        hint.set(None);
     });
 
     let zooms = move || figure.get().is_some_and(|figure| figure.zooms());

@@ -3,6 +3,7 @@
 mod activity;
 mod crew;
 mod database;
+mod exploring;
 mod opening;
 pub mod records;
 mod training;
@@ -48,6 +49,8 @@ pub struct Page {
     pub viewing: Activity,
     pub training: Activity,
     pub predicting: Activity,
+    pub exploring: Activity,
+    pub exploration: exploring::Exploration,
 }
 
 #[derive(Clone)]
@@ -86,6 +89,8 @@ impl Page {
             decoding: Activity::new(&loader, "reader", 1),
             viewing: Activity::new(&loader, "engine", 1),
             training: Activity::new(&loader, "engine", browser::workers()),
+            exploring: Activity::new(&loader, "engine", browser::workers()),
+            exploration: Default::default(),
             predicting: Activity::new(&loader, "engine", browser::workers()),
         };
         provide_context(page);

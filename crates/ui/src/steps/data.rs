@@ -67,7 +67,7 @@ fn Loaded(set: DataSet) -> impl IntoView {
         <section class="card" data-testid="data-set">
             <div class="heading">
                 <div><h1>{set.name.clone()}</h1><p class="muted">{names}</p></div>
-                <div class="actions"><button class="quiet" on:click=remove>"Remove"</button>{add_test}<TrainButton /></div>
+                <div class="actions"><button class="quiet" on:click=remove>"Remove"</button>{add_test}<a class="button" href="#explore">"Why easy or hard?"</a><TrainButton /></div>
             </div>
             <dl class="facts">
                 {fact(if set.test.is_some() { "Training + test cases" } else { "Cases" }, cases)}

@@ -2,6 +2,7 @@
 
 mod compare;
 mod data;
+mod explore;
 mod predict;
 mod settings;
 mod train;
@@ -14,17 +15,19 @@ use crate::state::records::DataSet;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Step {
     Data,
+    Explore,
     Train,
     Compare,
     Predict,
 }
 
 impl Step {
-    pub const ALL: [Self; 4] = [Self::Data, Self::Train, Self::Compare, Self::Predict];
+    pub const ALL: [Self; 5] = [Self::Data, Self::Explore, Self::Train, Self::Compare, Self::Predict];
 
     pub fn title(self) -> &'static str {
         match self {
             Self::Data => "Data",
+            Self::Explore => "Explore",
             Self::Train => "Train",
             Self::Compare => "Compare",
             Self::Predict => "Predict",
@@ -49,6 +52,7 @@ impl Step {
     pub fn view(self) -> AnyView {
         match self {
             Self::Data => view! { <data::Data /> }.into_any(),
+            Self::Explore => with_data(|set| view! { <explore::Explore set /> }.into_any()),
             Self::Train => with_data(|set| view! { <train::Train set /> }.into_any()),
             Self::Compare => with_data(|set| view! { <compare::Compare set /> }.into_any()),
             Self::Predict => view! { <predict::Predict /> }.into_any(),

@@ -1,5 +1,7 @@
 //! The form for the chosen method, made from its declared parameters.
 
+use std::collections::BTreeMap;
+
 use leptos::prelude::*;
 use serilab_core::{Param, ParamKind};
 
@@ -10,6 +12,14 @@ use crate::state::page;
 pub fn Settings() -> impl IntoView {
     let page = page();
     let spec = Memo::new(move |_| serilab_engine::spec(&page.recipe.read().method).ok());
+    let settings = Signal::derive(move || page.recipe.get().settings);
+    let field = move |param: Param| {
+        field(
+            param,
+            settings,
+            Callback::new(move |text| _ = page.recipe.write().settings.insert(param.key.to_owned(), text)),
+        )
+    };
     let set_seed = move |text: String| page.seed.set(text.parse().unwrap_or(0));
     view! {
         <div class="settings">
@@ -26,13 +36,14 @@ pub fn Settings() -> impl IntoView {
     }
 }
 
-fn field(param: Param) -> impl IntoView {
-    let recipe = page().recipe;
+pub fn field(
+    param: Param,
+    settings: Signal<BTreeMap<String, String>>,
+    set: Callback<String>,
+) -> impl IntoView {
     let value = Memo::new(move |_| {
-        recipe.read().settings.get(param.key).cloned().unwrap_or_else(|| param.default_value().to_string())
+        settings.read().get(param.key).cloned().unwrap_or_else(|| param.default_value().to_string())
     });
-    let set =
-        Callback::new(move |text: String| _ = recipe.write().settings.insert(param.key.to_owned(), text));
     let is_wrong = move || param.parse(&value.read()).is_err();
     let number = move |min: f64, max: f64, step: &'static str| {
         view! {

@@ -35,6 +35,11 @@ pub fn Train(set: DataSet) -> impl IntoView {
             </label>
         }
     };
+    let channels = set.data.summary.channels;
+    let compare = move |_| {
+        page.train(page.recipe.read().without_and_with_selection(channels).into());
+        Step::Compare.go();
+    };
     let scoring =
         if set.scored_files().len() > 1 { "scored on the test file" } else { "scored by cross-validation" };
     let plan = move || {
@@ -46,7 +51,10 @@ pub fn Train(set: DataSet) -> impl IntoView {
         <section class="card">
             <div class="heading">
                 <div><h1>"Learn from " {set.name.clone()}</h1><p class="muted">{plan}</p></div>
-                <TrainButton />
+                <div class="actions">
+                    <button disabled=move || page.training.is_busy() on:click=compare>"Compare with and without selection"</button>
+                    <TrainButton />
+                </div>
             </div>
             <details>
                 <summary>"Method and settings"</summary>

@@ -2,6 +2,7 @@
 
 pub mod convert;
 pub mod demo;
+pub mod diagnose;
 pub mod evaluate;
 pub mod fit;
 pub mod inspect;

@@ -7,10 +7,19 @@ use serde::{Deserialize, Serialize};
 use serilab_core::wire::bulk;
 use serilab_core::{Job, Result, Work};
 
-use super::{Form, as_matrix};
+use crate::matrix::as_matrix;
 
 /// The columns (or rows) that one task multiplies.
 const TASK_DEPTH: usize = 1_000;
+
+/// What is multiplied with what. A ridge takes the form that gives the smaller system.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Form {
+    /// Cases with cases.
+    Dual,
+    /// Features with features.
+    Primal,
+}
 
 /// Per feature, the training mean and the reciprocal of the deviation.
 #[derive(Clone, Serialize, Deserialize)]
