@@ -100,7 +100,9 @@ fn a_label_that_only_the_subject_gives_away_scores_at_chance() {
     let folder = Folder::new();
     let file = folder.file("people.arff", &text);
     let accuracy = |group| {
-        json(&[&"evaluate", &file, &"--model=euclidean", &"--set=normalize=none", &"--group", &group])["accuracy"].as_f64()
+        json(&[&"evaluate", &file, &"--model=euclidean", &"--set=normalize=none", &"--group", &group])
+            ["accuracy"]
+            .as_f64()
     };
     assert!(accuracy("subject") < Some(0.5) && accuracy("none") == Some(1.0));
 }

@@ -59,8 +59,8 @@ test("pictures answer to hover, zoom, class switches, search and clicks", async 
   }
 
   const { width, height } = await picture(page, "map").boundingBox();
-  for (let y = 20; y < height && !(await page.locator("#map .hint").count()); y += 10) {
-    await picture(page, "map").hover({ position: { x: width / 2, y } });
+  for (let x = 20; x < width && !(await page.locator("#map .hint").count()); x += 20) {
+    await picture(page, "map").hover({ position: { x, y: height / 2 } });
   }
   const [name] = (await page.locator("#map .hint").textContent()).split(":");
   await page.mouse.down();

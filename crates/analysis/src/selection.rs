@@ -10,8 +10,9 @@ use crate::{ClassMoments, Sample, character, information, relevant};
 pub const CHANNELS: Param = Param {
     key: "select_channels",
     title: "Select channels",
-    help: "`significant` keeps those that differ between classes by more than chance. `pairwise` and `sum` keep \
-           those above the elbow in the distances between prototypes, which depends on the channels' units.",
+    help: "`significant` keeps those that differ between classes by more than chance. `pairwise` and `sum` \
+           keep those above the elbow in the distances between prototypes, which depends on the channels' \
+           units.",
     kind: ParamKind::Choice { default: "none", options: &["none", "significant", "pairwise", "sum"] },
 };
 pub const PROTOTYPE: Param = Param {

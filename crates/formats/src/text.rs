@@ -33,7 +33,8 @@ pub fn refuse_binary(text: &str) -> Result<()> {
     if text.bytes().take(1024).any(|byte| byte == 0) {
         return Err(Error::new(
             "this is not a text file",
-            "Use a .ts, .arff, .tsv or .txt file, or a zip of them. Save a spreadsheet as tab-separated text.",
+            "Use a .ts, .arff, .tsv or .txt file, or a zip of them. Save a spreadsheet as tab-separated \
+             text.",
         ));
     }
     Ok(())

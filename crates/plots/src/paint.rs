@@ -31,6 +31,8 @@ pub fn svg(scene: &Scene) -> String {
     let area = SVGBackend::with_string(&mut document, size).into_drawing_area();
     paint_on(scene, &area, SCALE, FONT_FACTOR).expect("a string takes any text");
     drop(area);
+    // Smoothed edges would show as seams between the cells of a heatmap. Text is escaped, so this finds only tags.
+    let document = document.replace("<rect ", "<rect shape-rendering=\"crispEdges\" ");
     let (large, actual) =
         (format!("width=\"{}\" height=\"{}\"", size.0, size.1), (scene.width, scene.height));
     document.replacen(

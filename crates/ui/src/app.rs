@@ -49,7 +49,9 @@ pub fn App() -> impl IntoView {
         <Header />
         <main class:dragging=dragging>
             <input type="file" multiple hidden node_ref=page.picker on:change=picked />
-            <div class="notices">{move || page.notices.get().into_iter().enumerate().map(notice).collect_view()}</div>
+            <div class="notices">
+                {move || page.notices.get().into_iter().enumerate().map(notice).collect_view()}
+            </div>
             <Working activity=page.reading />
             <Working activity=page.decoding />
             <Working activity=page.training />
@@ -64,7 +66,11 @@ fn Header() -> impl IntoView {
     let page = page();
     let link = move |step: Step| {
         let current = move || (page.step.get() == step).then_some("page");
-        view! { <a href=step.address() aria-current=current>{step.title()}</a> }
+        view! {
+            <a href=step.address() aria-current=current>
+                {step.title()}
+            </a>
+        }
     };
     let names = Memo::new(move |_| {
         page.workspace.sets().into_iter().map(|set| (set.name.clone(), set.name)).collect::<Vec<_>>()
@@ -75,18 +81,27 @@ fn Header() -> impl IntoView {
     };
     view! {
         <header>
-            <span class="brand"><img src="icon.svg" alt="" width="26" height="26" />"Serilab"</span>
+            <span class="brand">
+                <img src="icon.svg" alt="" width="26" height="26" />
+                "Serilab"
+            </span>
             <nav aria-label="Steps">{Step::ALL.map(link)}</nav>
             <div class="corner">
                 <Show when=move || !names.read().is_empty()>
                     <Choice
                         label="Data set"
                         options=names
-                        value=Signal::derive(move || page.current.get().map(|set| set.name).unwrap_or_default())
+                        value=Signal::derive(move || {
+                            page.current.get().map(|set| set.name).unwrap_or_default()
+                        })
                         on_choose=Callback::new(move |name| page.chosen_set.set(Some(name)))
                     />
                 </Show>
-                <button class="theme" aria-label="Switch between light and dark" on:click=switch_theme></button>
+                <button
+                    class="theme"
+                    aria-label="Switch between light and dark"
+                    on:click=switch_theme
+                ></button>
             </div>
         </header>
     }
@@ -109,11 +124,13 @@ fn notice((index, Notice { error, retry }): (usize, Notice)) -> impl IntoView {
     view! {
         <div class="notice" role="alert">
             <div>
-                {error.place().map(|place| view! { <p class="place">{place}</p> })}
-                <p><strong>{capitalised(&error.problem).replace('`', "")} "."</strong></p>
-                {advice}
+                {error.place().map(|place| view! { <p class="place">{place}</p> })} <p>
+                    <strong>{capitalised(&error.problem).replace('`', "")} "."</strong>
+                </p> {advice}
             </div>
-            <button class="quiet" on:click=move |_| _ = page.notices.write().remove(index)>"Dismiss"</button>
+            <button class="quiet" on:click=move |_| _ = page.notices.write().remove(index)>
+                "Dismiss"
+            </button>
         </div>
     }
 }

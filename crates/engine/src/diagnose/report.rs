@@ -11,6 +11,7 @@ use crate::figures::{self, Distance};
 use crate::{Problem, Request};
 
 const WIDTH: f64 = 900.0;
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 const STYLE: &str = include_str!("report.css");
 
 /// Fetches what the report's pictures need beyond the diagnosis.
@@ -67,7 +68,8 @@ impl Report<'_> {
         });
         let settings = diagnosis.survey.settings.iter().map(|(key, value)| format!("{key}={value}"));
         let mut body = format!(
-            "<h1>{}</h1><p class=\"muted\">{} · Serilab {} · {}, seed={}</p><h2>{}</h2><table class=\"verdict\">{}</table>",
+            "<h1>{}</h1><p class=\"muted\">{} · Serilab {} · {}, seed={}</p>\
+             <h2>{}</h2><table class=\"verdict\">{}</table>",
             escaped(self.title),
             escaped(&diagnosis.survey.files.join(" · ")),
             env!("CARGO_PKG_VERSION"),
@@ -77,10 +79,9 @@ impl Report<'_> {
             findings.collect::<String>(),
         );
         for (picture, figure) in self.figures() {
-            let view = View {
-                hidden: figures::hidden_at_first(picture, diagnosis),
-                ..View::new(WIDTH, Theme::Light)
-            };
+            let crowded = (picture == Picture::Prototypes)
+                .then(|| figures::crowded_out(diagnosis.survey.classes.len()));
+            let view = View { hidden: crowded.unwrap_or_default(), ..View::new(WIDTH, Theme::Light) };
             body += &section(
                 picture,
                 &format!("{}{}", svg(&with_legend(&*figure, &view)), self.omitted(picture, &view)),
@@ -88,8 +89,9 @@ impl Report<'_> {
         }
         body += &section(Picture::Summary, &self.summary());
         format!(
-            "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\
-             <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\
+            "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\
+             <meta name=\"viewport\" content=\"width=device-width\">\
+             <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\
              <title>{}</title><style>{STYLE}</style><main>{body}</main></html>\n",
             escaped(self.title)
         )
@@ -144,15 +146,9 @@ impl Report<'_> {
         let pairs = |pairs: Vec<(&str, String)>| {
             table(&[], pairs.into_iter().map(|(name, value)| vec![name.to_owned(), value]))
         };
-        let class = |(class, name): (usize, &String)| {
-            let test = survey.test_sizes.get(class).copied().unwrap_or(0);
-            let shift =
-                diagnosis.pooled.train_test_dtw[class].map_or("–".to_owned(), serilab_core::text::number);
-            vec![name.clone(), grouped(survey.train_sizes[class]), grouped(test), shift]
-        };
         let classes = table(
-            &["Class", "Training cases", "Test cases", "Training to test, DTW"],
-            survey.classes.iter().enumerate().map(class),
+            &Diagnosis::CLASS_HEADINGS,
+            (0..survey.classes.len()).map(|class| diagnosis.class_row(class).to_vec()),
         );
         let rows = survey.order.iter().map(|&channel| diagnosis.channel_row(channel).to_vec());
         let channels = table(&Diagnosis::CHANNEL_HEADINGS, rows);
@@ -160,7 +156,8 @@ impl Report<'_> {
         let notes: String =
             survey.notes.iter().map(|note| format!("<p class=\"muted\">{}</p>", escaped(note))).collect();
         format!(
-            "<div class=\"pair\">{}{}</div>{classes}<details{open}><summary>Channels</summary>{channels}</details>{notes}",
+            "<div class=\"pair\">{}{}</div>{classes}\
+             <details{open}><summary>Channels</summary>{channels}</details>{notes}",
             pairs(survey.shape()),
             pairs(diagnosis.measures())
         )

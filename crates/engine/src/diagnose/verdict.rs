@@ -65,22 +65,26 @@ impl Picture {
             Self::Relevance => (
                 "relevance",
                 "Where the classes differ",
-                "Each row is a channel, the most relevant first. The stronger the shade, the more the classes differ at that step.",
+                "Each row is a channel, the most relevant first. The stronger the shade, the more the \
+                 classes differ at that step.",
             ),
             Self::Prototypes => (
                 "prototypes",
                 "The typical case of each class",
-                "Lines are class prototypes. Bands show one deviation around a mean, or else the middle half of the cases.",
+                "Lines are class prototypes. Bands show one deviation around a mean, or else the middle \
+                 half of the cases.",
             ),
             Self::Ranking => (
                 "ranking",
                 "Channel ranking",
-                "The distance between class prototypes, summed over all pairs of classes. It is in the data’s own units, so a channel with large values ranks high.",
+                "The distance between class prototypes, summed over all pairs of classes. It is in the \
+                 data’s own units, so a channel with large values ranks high.",
             ),
             Self::Map => (
                 "map",
                 "Map of the cases",
-                "Similar cases lie close together (multidimensional scaling). Labels play no part in the layout.",
+                "Similar cases lie close together (multidimensional scaling). Labels play no part in the \
+                 layout.",
             ),
             Self::Confusion => (
                 "confusion",
@@ -90,22 +94,26 @@ impl Picture {
             Self::Distances => (
                 "distances",
                 "Distances between classes",
-                "Between class means, after scaling every step of every channel. Small distances mark classes that look alike on average.",
+                "Between class means, after scaling every step of every channel. Small distances mark \
+                 classes that look alike on average.",
             ),
             Self::Alignment => (
                 "alignment",
                 "How two classes line up",
-                "Mean curves of two classes, with channels pooled. Thin lines join the moments that time warping (DTW) matches.",
+                "Mean curves of two classes, with channels pooled. Thin lines join the moments that time \
+                 warping (DTW) matches.",
             ),
             Self::Shift => (
                 "shift",
                 "Training against test",
-                "The prototype of each class in both files. Where the two part, a model meets cases unlike those it learned from.",
+                "The prototype of each class in both files. Where the two part, a model meets cases unlike \
+                 those it learned from.",
             ),
             Self::Summary => (
                 "summary",
                 "In numbers",
-                "The measures of the multichannel study, with each channel of each case as one row under that case’s class.",
+                "The measures of the multichannel study, with each channel of each case as one row under \
+                 that case’s class.",
             ),
         }
     }
@@ -163,11 +171,13 @@ impl Diagnosis {
         let doubt = if best.beats_chance { "" } else { " With these cases, that could be luck." };
         let text = if has_signal {
             format!(
-                "A simple rule ({rule}, {aspect}) gets {score} of held-out training cases right, against {chance} by chance.{doubt}"
+                "A simple rule ({rule}, {aspect}) gets {score} of held-out training cases right, against \
+                 {chance} by chance.{doubt}"
             )
         } else {
             format!(
-                "Nothing separates the classes in these checks. The best of five simple rules gets {score} right, against {chance} by chance.{doubt}"
+                "Nothing separates the classes in these checks. The best of five simple rules gets {score} \
+                 right, against {chance} by chance.{doubt}"
             )
         };
         // The map compares cases on everything, so it hides a signal that only selection finds.
@@ -258,10 +268,12 @@ impl Diagnosis {
                 format!("The test data does not differ from the training data by more than chance ({test}).")
             }
             (true, true) => format!(
-                "The test data differs from the training data by more than chance ({test}), but only slightly, and most in {class}."
+                "The test data differs from the training data by more than chance ({test}), but only \
+                 slightly, and most in {class}."
             ),
             (true, false) => format!(
-                "The test data differs from the training data by more than chance ({test}), most in {class}. Cross-validation may promise too much."
+                "The test data differs from the training data by more than chance ({test}), most in \
+                 {class}. Cross-validation may promise too much."
             ),
         };
         finding("Test data", Picture::Shift, text)
@@ -273,7 +285,8 @@ impl Diagnosis {
             (sizes.iter().copied().min().unwrap_or(0), sizes.iter().copied().max().unwrap_or(0));
         let enough = if smallest < NETWORK_CASES_PER_CLASS { "too few" } else { "enough" };
         let mut text = format!(
-            "The smallest class has {}: {enough} for a neural network, which as a rule of thumb needs {NETWORK_CASES_PER_CLASS} or more.",
+            "The smallest class has {}: {enough} for a neural network, which as a rule of thumb needs \
+             {NETWORK_CASES_PER_CLASS} or more.",
             count(smallest, "training case")
         );
         if largest >= 2 * smallest {
@@ -287,10 +300,12 @@ impl Diagnosis {
         let text = match self.outliers.len() {
             0 => return None,
             1 => format!(
-                "Training case {cases} lies far from the rest of its class. Check its recording and its label."
+                "Training case {cases} lies far from the rest of its class. Check its recording and its \
+                 label."
             ),
             _ => format!(
-                "Training cases {cases} lie far from the rest of their classes. Check their recordings and labels."
+                "Training cases {cases} lie far from the rest of their classes. Check their recordings and \
+                 labels."
             ),
         };
         Some(finding("Odd cases", Picture::Map, text))
@@ -303,7 +318,8 @@ impl Diagnosis {
             .filter(|tests| 2 * tests.stationary_by_adf.max(tests.stationary_by_kpss) < tests.tested);
         let (drifting, all) = (drifting.count(), self.stationarity.len());
         let text = format!(
-            "In {} of {}, most cases wander instead of keeping a steady level (ADF and KPSS agree). The wandering may itself be the signal.",
+            "In {} of {}, most cases wander instead of keeping a steady level (ADF and KPSS agree). The \
+             wandering may itself be the signal.",
             grouped(drifting),
             count(all, "channel")
         );
@@ -316,7 +332,8 @@ impl Diagnosis {
             ..finding("What to try", picture, text.to_owned())
         };
         if !has_signal {
-            let text = "Check that the labels match the cases, or collect more cases. ROCKET may still find a subtler pattern: believe it only if it clearly beats the baseline.";
+            let text = "Check that the labels match the cases, or collect more cases. ROCKET may still find \
+                        a subtler pattern: believe it only if it clearly beats the baseline.";
             return vec![advise(Picture::Prototypes, None, text)];
         }
         let (significant, channels) = (self.survey.significant(), &self.survey.channels);
@@ -339,7 +356,8 @@ impl Diagnosis {
                 by_size,
                 Picture::Prototypes,
                 (NORMALIZE.key, "train"),
-                "Scale by training statistics. Level or amplitude tells the classes apart, and scaling each case on its own erases both.",
+                "Scale by training statistics. Level or amplitude tells the classes apart, and scaling each \
+                 case on its own erases both.",
             ),
             (
                 by_moment,

@@ -12,7 +12,7 @@ use serilab_plots::{
 };
 
 use super::class_keys;
-use crate::{Alignment, Diagnosis, Measure, Picture, Portraits, RelevanceMap, Surveyed};
+use crate::{Alignment, Diagnosis, Measure, Portraits, RelevanceMap, Surveyed};
 
 /// How many channels or classes one picture shows.
 pub const MAP_CHANNELS: usize = 24;
@@ -28,11 +28,7 @@ pub enum Distance {
     Dtw,
 }
 
-/// The classes that a picture leaves out until they are switched on.
-pub fn hidden_at_first(picture: Picture, diagnosis: &Diagnosis) -> BTreeSet<usize> {
-    if picture == Picture::Prototypes { crowded_out(diagnosis.survey.classes.len()) } else { BTreeSet::new() }
-}
-
+/// The classes that the prototypes leave out until they are switched on.
 pub fn crowded_out(classes: usize) -> BTreeSet<usize> {
     (OVERLAID_CLASSES.1..classes).filter(|_| classes > OVERLAID_CLASSES.0).collect()
 }

@@ -149,7 +149,8 @@ impl<'a> Reader<'a> {
                         quoted(&text),
                         quoted(&attribute.name)
                     ),
-                    "Correct it or add it to the list in braces, and check that the row has one value per attribute.",
+                    "Correct it or add it to the list in braces, and check that the row has one value per \
+                     attribute.",
                 ));
             }
             _ => self.tag(attribute.role, text),

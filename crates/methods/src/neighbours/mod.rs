@@ -29,7 +29,8 @@ const WARP: Param = Param {
 const CHANNELS: Param = Param {
     key: "channels",
     title: "Channels",
-    help: "`dependent` warps all channels together. `independent` warps each on its own and adds the distances.",
+    help: "`dependent` warps all channels together. `independent` warps each on its own and adds the \
+           distances.",
     kind: ParamKind::Choice { default: "dependent", options: &["dependent", "independent"] },
 };
 const COST: Param = Param {
@@ -43,7 +44,8 @@ pub const DTW: Method = Method {
     spec: &Spec {
         id: "dtw",
         title: "Time warping (DTW)",
-        summary: "Gives each case the class of the most similar training case, allowing for shifts in timing.",
+        summary: "Gives each case the class of the most similar training case, allowing for shifts in \
+                  timing.",
         credit: "Sakoe and Chiba (1978); Shokoohi-Yekta et al. (2017); Herrmann and Webb (2021)",
         params: &[WARP, K, CHANNELS, COST],
         accepts: Accepts { multichannel: true, unequal_lengths: true },
@@ -60,7 +62,8 @@ pub const EUCLIDEAN: Method = Method {
     spec: &Spec {
         id: "euclidean",
         title: "Nearest neighbour",
-        summary: "Gives each case the class of the closest training case, step by step (Euclidean). A simple baseline.",
+        summary: "Gives each case the class of the closest training case, step by step (Euclidean). A \
+                  simple baseline.",
         credit: "Cover and Hart (1967)",
         params: &[K, COST],
         accepts: Accepts { multichannel: true, unequal_lengths: false },

@@ -13,15 +13,17 @@ pub use moments::{Moments, sum};
 pub const NORMALIZE: Param = Param {
     key: "normalize",
     title: "Scaling",
-    help: "`series` gives each channel of each case mean 0 and deviation 1, so only shape counts. `train` scales \
-           each channel by its training statistics, so level and size count too. `none` keeps the values.",
+    help: "`series` gives each channel of each case mean 0 and deviation 1, so only shape counts. `train` \
+           scales each channel by its training statistics, so level and size count too. `none` keeps the \
+           values.",
     kind: ParamKind::Choice { default: "series", options: &["series", "train", "none"] },
 };
 
 pub const LENGTHS: Param = Param {
     key: "lengths",
     title: "Unequal lengths",
-    help: "`keep` uses every case at its own length. `stretch` resamples each to the longest training length.",
+    help: "`keep` uses every case at its own length. `stretch` resamples each to the longest training \
+           length.",
     kind: ParamKind::Choice { default: "keep", options: &["keep", "stretch"] },
 };
 

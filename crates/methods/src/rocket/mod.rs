@@ -22,7 +22,8 @@ pub const METHOD: Method = Method {
     spec: &Spec {
         id: "rocket",
         title: "ROCKET",
-        summary: "Measures thousands of random patterns in each case and weighs them. Fast, and accurate on most data.",
+        summary: "Measures thousands of random patterns in each case and weighs them. Fast, and accurate on \
+                  most data.",
         credit: "Dempster, Petitjean and Webb (2020)",
         params: &[KERNELS],
         accepts: Accepts { multichannel: true, unequal_lengths: true },

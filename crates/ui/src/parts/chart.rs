@@ -38,8 +38,12 @@ pub fn Chart(
             let flip =
                 move |_| view.update(|view| _ = view.hidden.remove(&class) || view.hidden.insert(class));
             let pressed = move || view.read().shows(Ink::Class(class)).to_string();
-            view! { <button class="switch" aria-pressed=pressed on:click=flip>{keyed(key)}</button> }
-                .into_any()
+            view! {
+                <button class="switch" aria-pressed=pressed on:click=flip>
+                    {keyed(key)}
+                </button>
+            }
+            .into_any()
         }
         _ => keyed(key).into_any(),
     };
@@ -52,8 +56,16 @@ pub fn Chart(
             .filter_map(|key| if let Ink::Class(class) = key.ink { Some(class) } else { None })
             .collect();
         (classes.len() > FEW_CLASSES).then(|| {
-            let flip = move |_| view.update(|view| view.hidden = classes.iter().copied().filter(|_| view.hidden.is_empty()).collect());
-            view! { <button class="quiet" on:click=flip>{move || if view.read().hidden.is_empty() { "Hide all" } else { "Show all" }}</button> }
+            let flip = move |_| {
+                view.update(|view| {
+                    view.hidden = classes.iter().copied().filter(|_| view.hidden.is_empty()).collect()
+                })
+            };
+            view! {
+                <button class="quiet" on:click=flip>
+                    {move || if view.read().hidden.is_empty() { "Hide all" } else { "Show all" }}
+                </button>
+            }
         })
     };
 
@@ -74,10 +86,12 @@ pub fn Chart(
         _ = canvas.to_blob(Closure::once_into_js(move |blob: Blob| download(&name, &blob)).unchecked_ref());
     };
     let zoom_help = move || match (view.read().zoom, figure.get().is_some_and(|figure| figure.zooms())) {
-        (Some(_), _) => {
-            view! { <button class="quiet" on:click=move |_| view.write().zoom = None>"Zoom out"</button> }
-                .into_any()
+        (Some(_), _) => view! {
+            <button class="quiet" on:click=move |_| view.write().zoom = None>
+                "Zoom out"
+            </button>
         }
+        .into_any(),
         (None, zooms) => {
             zooms.then(|| view! { <span class="tip">"Drag, or press +, to zoom"</span> }).into_any()
         }
@@ -86,11 +100,15 @@ pub fn Chart(
         <figure>
             <Plot figure view description=name on_pick />
             <figcaption>
-                <div class="legend">{move || legend.get().into_iter().map(switch).collect_view()}{all_or_none}</div>
+                <div class="legend">
+                    {move || legend.get().into_iter().map(switch).collect_view()}{all_or_none}
+                </div>
                 <div class="tools">
-                    {zoom_help}
-                    <button class="quiet" title="Download as SVG" on:click=save_svg>"SVG"</button>
-                    <button class="quiet" title="Download as PNG" on:click=save_png>"PNG"</button>
+                    {zoom_help} <button class="quiet" title="Download as SVG" on:click=save_svg>
+                        "SVG"
+                    </button> <button class="quiet" title="Download as PNG" on:click=save_png>
+                        "PNG"
+                    </button>
                 </div>
             </figcaption>
         </figure>

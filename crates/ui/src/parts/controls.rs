@@ -16,7 +16,11 @@ pub fn Choice(
 ) -> impl IntoView {
     let option = move |(key, caption): (String, String)| {
         let own = key.clone();
-        view! { <option value=key prop:selected=move || value.get() == own>{caption}</option> }
+        view! {
+            <option value=key prop:selected=move || value.get() == own>
+                {caption}
+            </option>
+        }
     };
     view! {
         <label class="choice">
@@ -42,9 +46,21 @@ pub fn Pager(
     view! {
         <Show when=move || { total.get() > size }>
             <span class="pager">
-                <button aria-label=format!("Previous {noun}") disabled=move || first.get() == 0 on:click=move |_| *first.write() -= size>"‹"</button>
+                <button
+                    aria-label=format!("Previous {noun}")
+                    disabled=move || first.get() == 0
+                    on:click=move |_| *first.write() -= size
+                >
+                    "‹"
+                </button>
                 <span>{caption}</span>
-                <button aria-label=format!("Next {noun}") disabled=at_end on:click=move |_| *first.write() += size>"›"</button>
+                <button
+                    aria-label=format!("Next {noun}")
+                    disabled=at_end
+                    on:click=move |_| *first.write() += size
+                >
+                    "›"
+                </button>
             </span>
         </Show>
     }
@@ -60,7 +76,10 @@ pub fn Working(activity: Activity) -> impl IntoView {
                 <div>
                     <strong role="status">{move || status.get().map(|status| status.title)}</strong>
                     <span>{move || status.get().map(|status| status.detail())}</span>
-                    <progress aria-label="Progress" value=move || status.get().and_then(|status| Some(status.progress?.fraction))></progress>
+                    <progress
+                        aria-label="Progress"
+                        value=move || status.get().and_then(|status| Some(status.progress?.fraction))
+                    ></progress>
                 </div>
                 <button on:click=move |_| activity.cancel()>"Cancel"</button>
             </div>
@@ -74,7 +93,10 @@ pub fn DropZone(title: &'static str, detail: &'static str, purpose: Purpose) -> 
     let page = page();
     view! {
         <div class="drop" data-testid="drop">
-            <div><strong>{title}</strong><p>{detail}</p></div>
+            <div>
+                <strong>{title}</strong>
+                <p>{detail}</p>
+            </div>
             <button on:click=move |_| page.pick_files(purpose.clone())>"Choose files"</button>
         </div>
     }
@@ -87,7 +109,12 @@ pub fn Notes(notes: Vec<String>) -> impl IntoView {
 
 /// One term of a `<dl class="facts">`.
 pub fn fact(name: &'static str, value: String) -> impl IntoView {
-    view! { <div><dt>{name}</dt><dd>{value}</dd></div> }
+    view! {
+        <div>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+        </div>
+    }
 }
 
 /// A class's name beside its colour.
@@ -98,5 +125,10 @@ pub fn class_name(class: usize, name: &str) -> impl IntoView + use<> {
 pub fn keyed(key: Key) -> impl IntoView {
     let (theme, name) = (page().theme, key.name.clone());
     // A swatch is made of numbers alone, so no user's text becomes markup.
-    view! { <span class="keyed"><span aria-hidden="true" inner_html=move || svg(&key.swatch(theme.get()))></span>{name}</span> }
+    view! {
+        <span class="keyed">
+            <span aria-hidden="true" inner_html=move || svg(&key.swatch(theme.get()))></span>
+            {name}
+        </span>
+    }
 }

@@ -23,21 +23,38 @@ pub fn Outcome(run: Arc<Run>) -> impl IntoView {
     let ratio = |value: Option<f64>| value.map_or("–".to_owned(), percent);
     let row = |(index, class): (usize, &ClassScores)| {
         let cells = [class.cases.to_string(), ratio(class.recall), ratio(class.precision), ratio(class.f1)];
-        view! { <tr><th scope="row">{class_name(index, &class.class)}</th>{cells.map(|cell| view! { <td>{cell}</td> })}</tr> }
+        view! {
+            <tr>
+                <th scope="row">{class_name(index, &class.class)}</th>
+                {cells.map(|cell| view! { <td>{cell}</td> })}
+            </tr>
+        }
     };
     let rows = scores.per_class.iter().enumerate().map(row).collect_view();
     view! {
         <Headline run=run.clone() />
-        <div class="pair" class:stacked={ scores.per_class.len() > 10 }>
+        <div class="pair" class:stacked=scores.per_class.len() > 10>
             <section class="card">
                 <h2>"Which classes are confused" <small>"confusion matrix"</small></h2>
-                <Chart name=format!("{} confusion matrix", run.set) figure=Signal::stored(Some(confusion)) on_pick=Callback::new(move |picked| cell.set(Some(picked))) />
+                <Chart
+                    name=format!("{} confusion matrix", run.set)
+                    figure=Signal::stored(Some(confusion))
+                    on_pick=Callback::new(move |picked| cell.set(Some(picked)))
+                />
             </section>
             <section class="card">
                 <h2>"Scores by class"</h2>
                 <div class="scroll" tabindex="0">
                     <table>
-                        <thead><tr><th>"Class"</th><th>"Cases"</th><th>"Found" <small>"recall"</small></th><th>"Trusted" <small>"precision"</small></th><th>"Both" <small>"F1"</small></th></tr></thead>
+                        <thead>
+                            <tr>
+                                <th>"Class"</th>
+                                <th>"Cases"</th>
+                                <th>"Found" <small>"recall"</small></th>
+                                <th>"Trusted" <small>"precision"</small></th>
+                                <th>"Both" <small>"F1"</small></th>
+                            </tr>
+                        </thead>
                         <tbody>{rows}</tbody>
                     </table>
                 </div>
@@ -57,7 +74,8 @@ fn Headline(run: Arc<Run>) -> impl IntoView {
         "That is not clearly better than"
     };
     let sentence = format!(
-        "Right on {} of {}. On similar new cases, expect {} to {} (95% interval). {verdict} always answering the commonest class.",
+        "Right on {} of {}. On similar new cases, expect {} to {} (95% interval). {verdict} always \
+         answering the commonest class.",
         evaluation.outcomes.iter().filter(|outcome| outcome.truth == outcome.predicted).count(),
         evaluation.basis(),
         percent(low),
@@ -70,19 +88,30 @@ fn Headline(run: Arc<Run>) -> impl IntoView {
                 <h2>{run.title()} <small>{run.changes()}</small></h2>
                 <div class="actions">
                     {download_model(&run.key, &run.set, &run.card)}
-                    <a class="button" href="#predict" on:click={ let (page, key) = (page(), run.key.clone()); move |_| page.chosen_model.set(Some(key.clone())) }>"Label new cases"</a>
+                    <a
+                        class="button"
+                        href="#predict"
+                        on:click={
+                            let (page, key) = (page(), run.key.clone());
+                            move |_| page.chosen_model.set(Some(key.clone()))
+                        }
+                    >
+                        "Label new cases"
+                    </a>
                 </div>
             </div>
             <div class="score">
-                <p><span data-testid="accuracy">{percent(scores.accuracy)}</span> <small>"accuracy"</small></p>
+                <p>
+                    <span data-testid="accuracy">{percent(scores.accuracy)}</span>
+                    <small>"accuracy"</small>
+                </p>
                 <p>{sentence}</p>
             </div>
             <dl class="facts">
                 {fact("Commonest class (baseline)", percent(scores.majority_baseline))}
                 {fact("Balanced accuracy", percent(scores.balanced_accuracy))}
                 {fact("Log loss (lower is better)", format!("{:.3}", scores.log_loss))}
-                {fact("Time to fit", duration(fit))}
-                {fact("Time to predict", duration(predict))}
+                {fact("Time to fit", duration(fit))} {fact("Time to predict", duration(predict))}
             </dl>
             <Notes notes=evaluation.notes.iter().cloned().chain(run.card.privacy_note()).collect() />
         </section>
@@ -129,10 +158,17 @@ fn Mistakes(run: Arc<Run>, cell: RwSignal<Option<usize>>) -> impl IntoView {
         let index = outcome.case;
         let name = |class: usize| class_name(class, &names.read_value()[class]);
         view! {
-            <button class="case" aria-pressed=move || (case.get() == Some(index)).to_string() on:click=move |_| case.set(Some(index))>
+            <button
+                class="case"
+                aria-pressed=move || (case.get() == Some(index)).to_string()
+                on:click=move |_| case.set(Some(index))
+            >
                 <small>{format!("Case {index} · {} sure", percent(outcome.confidence))}</small>
                 <span>{name(outcome.truth)}</span>
-                <span><small>"taken for "</small>{name(outcome.predicted)}</span>
+                <span>
+                    <small>"taken for "</small>
+                    {name(outcome.predicted)}
+                </span>
             </button>
         }
     };
@@ -142,12 +178,30 @@ fn Mistakes(run: Arc<Run>, cell: RwSignal<Option<usize>>) -> impl IntoView {
             <div class="heading">
                 <h2>{title}</h2>
                 <div class="actions">
-                    <Show when=move || cell.get().is_some()><button class="quiet" on:click=move |_| cell.set(None)>"All wrong cases"</button></Show>
-                    <Pager noun="Cases" first size=MISTAKES_PER_PAGE total=Signal::derive(move || listed.read().len()) />
+                    <Show when=move || cell.get().is_some()>
+                        <button class="quiet" on:click=move |_| cell.set(None)>
+                            "All wrong cases"
+                        </button>
+                    </Show>
+                    <Pager
+                        noun="Cases"
+                        first
+                        size=MISTAKES_PER_PAGE
+                        total=Signal::derive(move || listed.read().len())
+                    />
                 </div>
             </div>
-            <div class="cases">{move || listed.read().iter().skip(first.get()).take(MISTAKES_PER_PAGE).map(button).collect_view()}</div>
-            {move || file.clone().filter(|_| is_open.get()).map(|file| view! { <Cases file classes=names.get_value() case /> })}
+            <div class="cases">
+                {move || {
+                    listed.read().iter().skip(first.get()).take(MISTAKES_PER_PAGE).map(button).collect_view()
+                }}
+            </div>
+            {move || {
+                file
+                    .clone()
+                    .filter(|_| is_open.get())
+                    .map(|file| view! { <Cases file classes=names.get_value() case /> })
+            }}
         </div>
     }
 }

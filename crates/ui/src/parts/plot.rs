@@ -107,16 +107,24 @@ pub fn Plot(
         let (_, from, to) =
             drag.get().filter(|(_, from, to)| zooms() && (to.0 - from.0).abs() >= LEAST_DRAG)?;
         let (width, height) = (px((to.0 - from.0).abs()), px((to.1 - from.1).abs()));
-        Some(
-            view! { <div class="selection" style:left=px(from.0.min(to.0)) style:top=px(from.1.min(to.1)) style:width=width style:height=height></div> },
-        )
+        Some(view! {
+            <div
+                class="selection"
+                style:left=px(from.0.min(to.0))
+                style:top=px(from.1.min(to.1))
+                style:width=width
+                style:height=height
+            ></div>
+        })
     };
     let tip = move || {
         let Hint { at, text, .. } = hint.get()?;
         let flipped = at.0 > view.read().width / 2.0;
-        Some(
-            view! { <div class="hint" class:flipped=flipped style:left=px(at.0) style:top=px(at.1)><span>{text}</span></div> },
-        )
+        Some(view! {
+            <div class="hint" class:flipped=flipped style:left=px(at.0) style:top=px(at.1)>
+                <span>{text}</span>
+            </div>
+        })
     };
     view! {
         <div class="plot" node_ref=holder>
@@ -126,7 +134,9 @@ pub fn Plot(
                 role="img"
                 aria-label=description
                 tabindex=move || zooms().then_some(0)
-                class:picks=move || on_pick.is_some() && hint.read().as_ref().is_some_and(|hint| hint.pick.is_some())
+                class:picks=move || {
+                    on_pick.is_some() && hint.read().as_ref().is_some_and(|hint| hint.pick.is_some())
+                }
                 on:pointerdown=press
                 on:pointermove=moved
                 on:pointerup=release

@@ -19,11 +19,11 @@ impl Program {
     pub async fn load(loader: &Function, name: &str) -> Result<Self> {
         let promise: Promise =
             loader.call1(&JsValue::NULL, &name.into()).map_err(browser_error)?.unchecked_into();
-        let unavailable = |error| {
-            Error {
-            fix: "This part of Serilab is fetched on first use. Go online and reload the page: your work is kept.".into(),
+        let unavailable = |error| Error {
+            fix: "This part of Serilab is fetched on first use. Go online and reload the page: your work is \
+                  kept."
+                .into(),
             ..browser_error(error)
-        }
         };
         let pair: Array = JsFuture::from(promise).await.map_err(unavailable)?.unchecked_into();
         Ok(Self { script: pair.get(0).as_string().unwrap_or_default(), module: pair.get(1) })
@@ -50,7 +50,8 @@ impl Crew {
         let mourner = link.clone();
         let on_death = Closure::new(move |event: JsValue| {
             leptos::logging::error!("A worker died: {:?}", js_sys::Reflect::get(&event, &"data".into()));
-            let fix = "It may have run out of memory. Try fewer cases or smaller settings, or use the serilab program.";
+            let fix = "It may have run out of memory. Try fewer cases or smaller settings, or use the \
+                       serilab program.";
             mourner.interrupt(Error::new("the computation stopped unexpectedly", fix));
         });
         let mut crew = Self { link, workers: Vec::new(), on_death };

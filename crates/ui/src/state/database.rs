@@ -36,7 +36,8 @@ pub async fn save(record: &Record, blob: &Blob) -> Result<()> {
         change(|store| store.put(&Array::of2(&json.into(), blob), Some(&record.key().into())).map(drop))
             .await;
     saved.ok_or_else(|| {
-        let fix = "Its storage is full or switched off. Download what you need before you close or reload the page.";
+        let fix = "Its storage is full or switched off. Download what you need before you close or reload \
+                   the page.";
         Error::new("this browser could not keep your latest work", fix)
     })
 }

@@ -113,6 +113,12 @@ impl Page {
     fn file_away(self, opened: Vec<Opened>, blobs: Vec<Blob>, purpose: &Purpose) -> Vec<Error> {
         let (contents, errors): (Vec<_>, Vec<_>) = opened.into_iter().partition(Result::is_ok);
         let contents: Vec<Content> = contents.into_iter().flatten().collect();
+        // Several files cannot all be one test file, so they go by their own names.
+        let purpose = if matches!(purpose, Purpose::TestOf(_)) && contents.len() > 1 {
+            &Purpose::Study
+        } else {
+            purpose
+        };
         let role = |split: Option<Split>| match (purpose, split) {
             (Purpose::Label, _) => Role::ToLabel,
             (Purpose::TestOf(_), _) | (_, Some(Split::Test)) => Role::Test,

@@ -49,12 +49,29 @@ pub fn Compare(set: DataSet) -> impl IntoView {
         view! {
             <tr class:chosen=is_shown>
                 <th scope="row">
-                    <button class="link" aria-pressed=move || is_shown().to_string() on:click=move |_| chosen.set(key.get_value())>{run.title()}</button>
-                    <small>{[run.changes(), evaluation.basis()].join(" · ").trim_start_matches(" · ").to_owned()}</small>
+                    <button
+                        class="link"
+                        aria-pressed=move || is_shown().to_string()
+                        on:click=move |_| chosen.set(key.get_value())
+                    >
+                        {run.title()}
+                    </button>
+                    <small>
+                        {[run.changes(), evaluation.basis()]
+                            .join(" · ")
+                            .trim_start_matches(" · ")
+                            .to_owned()}
+                    </small>
                 </th>
-                <td><strong>{percent(scores.accuracy)}</strong></td>
+                <td>
+                    <strong>{percent(scores.accuracy)}</strong>
+                </td>
                 {cells.map(|cell| view! { <td>{cell}</td> })}
-                <td><button class="quiet" on:click=remove>"Remove"</button></td>
+                <td>
+                    <button class="quiet" on:click=remove>
+                        "Remove"
+                    </button>
+                </td>
             </tr>
         }
     };
@@ -63,19 +80,43 @@ pub fn Compare(set: DataSet) -> impl IntoView {
             <div class="heading">
                 <h1>"Runs on " {set.name.clone()}</h1>
                 <Show when=move || !untried().is_empty()>
-                    <button class="primary" disabled=move || page.training.is_busy() on:click=move |_| page.train(untried())>
-                        {move || if runs.read().is_empty() { "Run every method" } else { "Run the other methods" }}
+                    <button
+                        class="primary"
+                        disabled=move || page.training.is_busy()
+                        on:click=move |_| page.train(untried())
+                    >
+                        {move || {
+                            if runs.read().is_empty() { "Run every method" } else { "Run the other methods" }
+                        }}
                     </button>
                 </Show>
             </div>
-            <Show when=move || !runs.read().is_empty() fallback=|| view! { <p class="muted">"There are no runs yet."</p> }>
+            <Show
+                when=move || !runs.read().is_empty()
+                fallback=|| view! { <p class="muted">"There are no runs yet."</p> }
+            >
                 <div class="scroll">
                     <table data-testid="runs">
-                        <thead><tr>{["Run", "Accuracy", "95% interval", "Balanced", "Log loss", "Time", "Against the best"].map(|name| view! { <th>{name}</th> })}<td></td></tr></thead>
+                        <thead>
+                            <tr>
+                                {[
+                                    "Run",
+                                    "Accuracy",
+                                    "95% interval",
+                                    "Balanced",
+                                    "Log loss",
+                                    "Time",
+                                    "Against the best",
+                                ]
+                                    .map(|name| view! { <th>{name}</th> })}<td></td>
+                            </tr>
+                        </thead>
                         <tbody>{move || runs.get().into_iter().map(row).collect_view()}</tbody>
                     </table>
                 </div>
-                <p class="muted">"Each run is tested against the best on the same cases (McNemar’s exact test, one pair at a time). The best of many runs tends to flatter itself."</p>
+                <p class="muted">
+                    "Each run is tested against the best on the same cases (McNemar’s exact test, one pair at a time). The best of many runs tends to flatter itself."
+                </p>
             </Show>
         </section>
         {move || shown.get().map(|run| view! { <Outcome run /> })}

@@ -27,12 +27,16 @@ pub fn Data() -> impl IntoView {
         view! {
             <div class="welcome">
                 <h1>"Classify your time series"</h1>
-                <p>"Drop labelled recordings, train a classifier in seconds, and label new ones. Nothing is uploaded."</p>
+                <p>
+                    "Drop labelled recordings, train a classifier in seconds, and label new ones. Nothing is uploaded."
+                </p>
             </div>
         }
     };
     view! {
-        {move || page.current.get().map_or_else(|| welcome().into_any(), |set| view! { <Loaded set /> }.into_any())}
+        {move || {
+            page.current.get().map_or_else(|| welcome().into_any(), |set| view! { <Loaded set /> }.into_any())
+        }}
         <div class="opening" class:first=move || page.current.read().is_none()>
             <DropZone
                 title="Drop files anywhere on this page"
@@ -61,18 +65,34 @@ fn Loaded(set: DataSet) -> impl IntoView {
         let name = name.get_value();
         page.remove(&format!("{name}, with its runs and models,"), move |record| record.set() == Some(&name));
     };
-    let add_test = (set.test.is_none() && set.data.role == Role::Train)
-        .then(|| view! { <button on:click=move |_| page.pick_files(Purpose::TestOf(name.get_value()))>"Add a test file"</button> });
+    let add_test = (set.test.is_none() && set.data.role == Role::Train).then(|| {
+        view! {
+            <button on:click=move |_| {
+                page.pick_files(Purpose::TestOf(name.get_value()))
+            }>"Add a test file"</button>
+        }
+    });
     view! {
         <section class="card" data-testid="data-set">
             <div class="heading">
-                <div><h1>{set.name.clone()}</h1><p class="muted">{names}</p></div>
-                <div class="actions"><button class="quiet" on:click=remove>"Remove"</button>{add_test}<a class="button" href="#explore">"Why easy or hard?"</a><TrainButton /></div>
+                <div>
+                    <h1>{set.name.clone()}</h1>
+                    <p class="muted">{names}</p>
+                </div>
+                <div class="actions">
+                    <button class="quiet" on:click=remove>
+                        "Remove"
+                    </button>
+                    {add_test}
+                    <a class="button" href="#explore">
+                        "Why easy or hard?"
+                    </a>
+                    <TrainButton />
+                </div>
             </div>
             <dl class="facts">
                 {fact(if set.test.is_some() { "Training + test cases" } else { "Cases" }, cases)}
-                {fact("Channels", grouped(set.data.summary.channels))}
-                {fact("Steps", steps)}
+                {fact("Channels", grouped(set.data.summary.channels))} {fact("Steps", steps)}
                 {fact("Classes", grouped(set.classes().len()))}
                 {fact("Missing values", grouped(each(|summary| summary.missing).sum()))}
             </dl>
@@ -132,7 +152,12 @@ fn Classes(set: DataSet) -> impl IntoView {
             };
             let cells =
                 set.files().map(|file| view! { <td>{grouped(cases(&file.summary))}</td> }).collect_view();
-            view! { <tr><th scope="row">{class_name(index, name)}</th>{cells}</tr> }
+            view! {
+                <tr>
+                    <th scope="row">{class_name(index, name)}</th>
+                    {cells}
+                </tr>
+            }
         };
         classes.iter().enumerate().skip(first.get()).take(CLASSES_PER_PAGE).map(row).collect_view()
     };
@@ -141,7 +166,13 @@ fn Classes(set: DataSet) -> impl IntoView {
             <h2>"Classes"</h2>
             <div class="scroll">
                 <table>
-                    <thead><tr><th>"Class"</th><th>{if paired { "Training" } else { "Cases" }}</th>{paired.then(|| view! { <th>"Test"</th> })}</tr></thead>
+                    <thead>
+                        <tr>
+                            <th>"Class"</th>
+                            <th>{if paired { "Training" } else { "Cases" }}</th>
+                            {paired.then(|| view! { <th>"Test"</th> })}
+                        </tr>
+                    </thead>
                     <tbody>{rows}</tbody>
                 </table>
             </div>
@@ -165,10 +196,26 @@ fn Series(set: DataSet) -> impl IntoView {
     view! {
         <section class="card">
             <div class="heading">
-                <h2>"Series" <small>{move || case.get().map_or("a few cases of each class".to_owned(), |case| format!("case {case}"))}</small></h2>
+                <h2>
+                    "Series"
+                    <small>
+                        {move || {
+                            case
+                                .get()
+                                .map_or("a few cases of each class".to_owned(), |case| format!("case {case}"))
+                        }}
+                    </small>
+                </h2>
                 <div class="actions">
-                    <Show when=move || case.get().is_some()><button class="quiet" on:click=move |_| case.set(None)>"All classes"</button></Show>
-                    {paired.then(|| view! { <Choice label="File" options=sources value=source on_choose=choose /> })}
+                    <Show when=move || case.get().is_some()>
+                        <button class="quiet" on:click=move |_| case.set(None)>
+                            "All classes"
+                        </button>
+                    </Show>
+                    {paired
+                        .then(|| {
+                            view! { <Choice label="File" options=sources value=source on_choose=choose /> }
+                        })}
                     <label class="choice">
                         <span>"Case"</span>
                         <input
@@ -176,7 +223,17 @@ fn Series(set: DataSet) -> impl IntoView {
                             min="0"
                             max=last
                             prop:value=move || case.get().map(|case| case.to_string()).unwrap_or_default()
-                            on:input:target=move |event| case.set(event.target().value().parse().ok().map(|case: usize| case.min(last())))
+                            on:input:target=move |event| {
+                                case
+                                    .set(
+                                        event
+                                            .target()
+                                            .value()
+                                            .parse()
+                                            .ok()
+                                            .map(|case: usize| case.min(last())),
+                                    )
+                            }
                         />
                     </label>
                 </div>

@@ -73,6 +73,13 @@ fn with_data(step: fn(DataSet) -> AnyView) -> AnyView {
 
 /// Says what a step lacks, and links to the step that provides it.
 fn waiting(lack: &'static str, action: &'static str, step: Step) -> AnyView {
-    view! { <div class="card empty"><h1>{lack}</h1><a class="button" href=step.address()>{action}</a></div> }
-        .into_any()
+    view! {
+        <div class="card empty">
+            <h1>{lack}</h1>
+            <a class="button" href=step.address()>
+                {action}
+            </a>
+        </div>
+    }
+    .into_any()
 }

@@ -69,7 +69,23 @@ pub fn Predict() -> impl IntoView {
         chosen.cloned().or_else(usual)
     });
     let remover = move |name: String, key: String| {
-        view! { <button class="quiet" on:click=move |_| page.remove(&name, { let key = key.clone(); move |record| record.key() == key })>"Remove"</button> }
+        view! {
+            <button
+                class="quiet"
+                on:click=move |_| {
+                    page
+                        .remove(
+                            &name,
+                            {
+                                let key = key.clone();
+                                move |record| record.key() == key
+                            },
+                        )
+                }
+            >
+                "Remove"
+            </button>
+        }
     };
     let about_model = move || {
         let Candidate { key, name, card, dropped } = model.get()?;
@@ -78,17 +94,24 @@ pub fn Predict() -> impl IntoView {
             count(card.channels, "channel"),
             count(card.training_cases, "training case"),
         ];
-        Some(
-            view! { <p class="muted">{format!("{}: {}", method_title(&card.recipe), about.join(", "))} {dropped.then(|| remover(name, key))}</p> },
-        )
+        Some(view! {
+            <p class="muted">
+                {format!("{}: {}", method_title(&card.recipe), about.join(", "))}
+                {dropped.then(|| remover(name, key))}
+            </p>
+        })
     };
     let about_input = move || {
         let file = input.get()?;
         let about =
             format!("{}, {}", count(file.summary.cases, "case"), count(file.summary.channels, "channel"));
-        Some(
-            view! { <p class="muted">{about} {(file.role == Role::ToLabel).then(|| remover(file.summary.name.clone(), file.key.clone()))}</p> },
-        )
+        Some(view! {
+            <p class="muted">
+                {about}
+                {(file.role == Role::ToLabel)
+                    .then(|| remover(file.summary.name.clone(), file.key.clone()))}
+            </p>
+        })
     };
     let or_prompt = |chosen: bool, prompt: &str, options: Vec<(String, String)>| {
         (!chosen).then(|| (String::new(), prompt.to_owned())).into_iter().chain(options).collect::<Vec<_>>()
@@ -110,20 +133,38 @@ pub fn Predict() -> impl IntoView {
     view! {
         <section class="card">
             <h1>"Label new cases"</h1>
-            <DropZone title="Drop the cases to label, a saved model, or both" detail="The cases need the channels that the model learned from. They need no labels." purpose=Purpose::Label />
+            <DropZone
+                title="Drop the cases to label, a saved model, or both"
+                detail="The cases need the channels that the model learned from. They need no labels."
+                purpose=Purpose::Label
+            />
             <div class="settings wide">
                 <div>
-                    <Choice label="Model" options=Signal::derive(model_options) value=Signal::derive(move || model.get().map(|model| model.key).unwrap_or_default()) on_choose=Callback::new(move |key| page.chosen_model.set(Some(key))) />
+                    <Choice
+                        label="Model"
+                        options=Signal::derive(model_options)
+                        value=Signal::derive(move || model.get().map(|model| model.key).unwrap_or_default())
+                        on_choose=Callback::new(move |key| page.chosen_model.set(Some(key)))
+                    />
                     {about_model}
                 </div>
                 <div>
-                    <Choice label="Cases" options=Signal::derive(input_options) value=Signal::derive(move || input.get().map(|file| file.key.clone()).unwrap_or_default()) on_choose=Callback::new(move |key| page.chosen_input.set(Some(key))) />
+                    <Choice
+                        label="Cases"
+                        options=Signal::derive(input_options)
+                        value=Signal::derive(move || {
+                            input.get().map(|file| file.key.clone()).unwrap_or_default()
+                        })
+                        on_choose=Callback::new(move |key| page.chosen_input.set(Some(key)))
+                    />
                     {about_input}
                 </div>
             </div>
         </section>
         <Working activity=page.predicting />
-        {move || model.get().zip(input.get()).map(|(model, file)| view! { <Labelling model=model.key file /> })}
+        {move || {
+            model.get().zip(input.get()).map(|(model, file)| view! { <Labelling model=model.key file /> })
+        }}
     }
 }
 
@@ -149,7 +190,11 @@ fn Labelling(model: String, file: Arc<DataFile>) -> impl IntoView {
     start();
     on_cleanup(move || page.predicting.cancel());
     view! {
-        <Show when=move || failed.get()><p><button on:click=move |_| start()>"Try again"</button></p></Show>
+        <Show when=move || failed.get()>
+            <p>
+                <button on:click=move |_| start()>"Try again"</button>
+            </p>
+        </Show>
         {move || result.get().map(|predictions| view! { <Labels predictions file=file.clone() /> })}
     }
 }
@@ -174,10 +219,25 @@ fn Labels(predictions: Arc<Predictions>, file: Arc<DataFile>) -> impl IntoView {
         let (chance, written) = (predictions.probabilities[index][class], predictions.given[index].clone());
         view! {
             <tr class:chosen=move || case.get() == Some(index)>
-                <th scope="row"><button class="link" on:click=move |_| case.set(Some(index))>{format!("Case {index}")}</button></th>
+                <th scope="row">
+                    <button class="link" on:click=move |_| case.set(Some(index))>
+                        {format!("Case {index}")}
+                    </button>
+                </th>
                 <td class="text">{class_name(class, label)}</td>
-                <td><meter aria-hidden="true" value=chance></meter> " " {percent(chance)}</td>
-                {(given > 0).then(|| view! { <td class:wrong=written.as_ref().is_some_and(|written| written != label)>{written.clone()}</td> })}
+                <td>
+                    <meter aria-hidden="true" value=chance></meter>
+                    " "
+                    {percent(chance)}
+                </td>
+                {(given > 0)
+                    .then(|| {
+                        view! {
+                            <td class:wrong=written
+                                .as_ref()
+                                .is_some_and(|written| written != label)>{written.clone()}</td>
+                        }
+                    })}
             </tr>
         }
     };
@@ -185,18 +245,38 @@ fn Labels(predictions: Arc<Predictions>, file: Arc<DataFile>) -> impl IntoView {
     view! {
         <section class="card" data-testid="predictions">
             <div class="heading">
-                <h2>{count(total, "case")} " labelled" <small>{(given > 0).then(|| format!("{agreed} of {given} agree with the file’s own labels"))}</small></h2>
-                <button class="primary" on:click=move |_| download_text(&name, "text/csv", &predictions.get_value().to_csv())>"Download CSV"</button>
+                <h2>
+                    {count(total, "case")} " labelled"
+                    <small>
+                        {(given > 0)
+                            .then(|| format!("{agreed} of {given} agree with the file’s own labels"))}
+                    </small>
+                </h2>
+                <button
+                    class="primary"
+                    on:click=move |_| download_text(&name, "text/csv", &predictions.get_value().to_csv())
+                >
+                    "Download CSV"
+                </button>
             </div>
             <Notes notes />
             <div class="scroll">
                 <table>
-                    <thead><tr><th>"Case"</th><th class="text">"Label"</th><th>"Probability"</th>{(given > 0).then(|| view! { <th>"In the file"</th> })}</tr></thead>
+                    <thead>
+                        <tr>
+                            <th>"Case"</th>
+                            <th class="text">"Label"</th>
+                            <th>"Probability"</th>
+                            {(given > 0).then(|| view! { <th>"In the file"</th> })}
+                        </tr>
+                    </thead>
                     <tbody>{move || (first.get()..total).take(ROWS_PER_PAGE).map(row).collect_view()}</tbody>
                 </table>
             </div>
             <Pager noun="Cases" first size=ROWS_PER_PAGE total />
-            {move || is_open.get().then(|| view! { <Cases file=file.clone() classes=classes.clone() case /> })}
+            {move || {
+                is_open.get().then(|| view! { <Cases file=file.clone() classes=classes.clone() case /> })
+            }}
         </section>
     }
 }

@@ -23,11 +23,17 @@ pub fn Settings() -> impl IntoView {
     let set_seed = move |text: String| page.seed.set(text.parse().unwrap_or(0));
     view! {
         <div class="settings">
-            {move || spec.get().map(|spec| serilab_engine::params(spec).into_iter().map(field).collect_view())}
-            <div>
+            {move || {
+                spec.get().map(|spec| serilab_engine::params(spec).into_iter().map(field).collect_view())
+            }} <div>
                 <label class="choice">
                     <span>"Seed"</span>
-                    <input type="number" min="0" prop:value=page.seed on:change:target=move |event| set_seed(event.target().value()) />
+                    <input
+                        type="number"
+                        min="0"
+                        prop:value=page.seed
+                        on:change:target=move |event| set_seed(event.target().value())
+                    />
                 </label>
                 <p class="muted">"The same seed gives the same result."</p>
             </div>
@@ -49,7 +55,15 @@ pub fn field(
         view! {
             <label class="choice">
                 <span>{param.title}</span>
-                <input type="number" min=min max=max step=step value=value.get_untracked() aria-invalid=move || is_wrong().to_string() on:input:target=move |event| set.run(event.target().value()) />
+                <input
+                    type="number"
+                    min=min
+                    max=max
+                    step=step
+                    value=value.get_untracked()
+                    aria-invalid=move || is_wrong().to_string()
+                    on:input:target=move |event| set.run(event.target().value())
+                />
             </label>
         }
         .into_any()
@@ -69,9 +83,9 @@ pub fn field(
     };
     view! {
         <div>
-            {control}
-            <Show when=is_wrong><p class="wrong">{format!("Use {}.", param.allowed())}</p></Show>
-            <p class="muted">{param.help.split('`').enumerate().map(piece).collect_view()}</p>
+            {control} <Show when=is_wrong>
+                <p class="wrong">{format!("Use {}.", param.allowed())}</p>
+            </Show> <p class="muted">{param.help.split('`').enumerate().map(piece).collect_view()}</p>
         </div>
     }
 }

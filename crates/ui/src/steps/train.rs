@@ -17,7 +17,11 @@ pub fn TrainButton() -> impl IntoView {
         page.train(vec![page.recipe.get()]);
         Step::Train.go();
     };
-    view! { <button class="primary" disabled=move || page.training.is_busy() on:click=train>"Train"</button> }
+    view! {
+        <button class="primary" disabled=move || page.training.is_busy() on:click=train>
+            "Train"
+        </button>
+    }
 }
 
 #[component]
@@ -29,7 +33,12 @@ pub fn Train(set: DataSet) -> impl IntoView {
     let method = move |spec: &'static Spec| {
         view! {
             <label class="tile">
-                <input type="radio" name="method" prop:checked=move || page.recipe.read().method == spec.id on:change=move |_| page.recipe.set(Recipe::new(spec.id)) />
+                <input
+                    type="radio"
+                    name="method"
+                    prop:checked=move || page.recipe.read().method == spec.id
+                    on:change=move |_| page.recipe.set(Recipe::new(spec.id))
+                />
                 <strong>{spec.title}</strong>
                 <span>{spec.summary}</span>
             </label>
@@ -50,15 +59,22 @@ pub fn Train(set: DataSet) -> impl IntoView {
     view! {
         <section class="card">
             <div class="heading">
-                <div><h1>"Learn from " {set.name.clone()}</h1><p class="muted">{plan}</p></div>
+                <div>
+                    <h1>"Learn from " {set.name.clone()}</h1>
+                    <p class="muted">{plan}</p>
+                </div>
                 <div class="actions">
-                    <button disabled=move || page.training.is_busy() on:click=compare>"Compare with and without selection"</button>
+                    <button disabled=move || page.training.is_busy() on:click=compare>
+                        "Compare with and without selection"
+                    </button>
                     <TrainButton />
                 </div>
             </div>
             <details>
                 <summary>"Method and settings"</summary>
-                <div class="tiles" role="radiogroup" aria-label="Method">{SPECS.map(method)}</div>
+                <div class="tiles" role="radiogroup" aria-label="Method">
+                    {SPECS.map(method)}
+                </div>
                 <Settings />
             </details>
         </section>

@@ -65,9 +65,21 @@ impl Listing {
         self.searchable.then(|| {
             view! {
                 <div class="actions">
-                    <input type="search" aria-label="Find channels" placeholder="Find channels, such as 3, 12" on:input:target=move |event| search(event.target().value()) />
-                    <Pager noun="Channels" first=self.first size=self.size total=Signal::derive(move || self.matches.read().len()) />
-                    <Show when=move || self.matches.read().is_empty()><span class="muted">"No channel has that name or number."</span></Show>
+                    <input
+                        type="search"
+                        aria-label="Find channels"
+                        placeholder="Find channels, such as 3, 12"
+                        on:input:target=move |event| search(event.target().value())
+                    />
+                    <Pager
+                        noun="Channels"
+                        first=self.first
+                        size=self.size
+                        total=Signal::derive(move || self.matches.read().len())
+                    />
+                    <Show when=move || self.matches.read().is_empty()>
+                        <span class="muted">"No channel has that name or number."</span>
+                    </Show>
                 </div>
             }
         })
@@ -90,8 +102,29 @@ pub fn Channels(study: Study) -> impl IntoView {
     let hidden: Vec<usize> = figures::crowded_out(survey.classes.len()).into_iter().collect();
     let ranking = Signal::stored(shown(figures::ranking(&survey)));
     view! {
-        {section(Picture::Relevance, pick("Measure", measure, MEASURES), view! { {rows.controls()} <Chart name=study.name(Picture::Relevance) figure=relevance /> }.into_any())}
-        {section(Picture::Prototypes, pick("Line", centre, CENTRES), view! { {panels.controls()} <Chart name=study.name(Picture::Prototypes) figure=prototypes hidden /> }.into_any())}
-        {(survey.channels.len() > 1).then(|| section(Picture::Ranking, ().into_any(), view! { <Chart name=study.name(Picture::Ranking) figure=ranking /> }.into_any()))}
+        {section(
+            Picture::Relevance,
+            pick("Measure", measure, MEASURES),
+            view! {
+                {rows.controls()}
+                <Chart name=study.name(Picture::Relevance) figure=relevance />
+            }
+                .into_any(),
+        )}
+        {section(
+            Picture::Prototypes,
+            pick("Line", centre, CENTRES),
+            view! {
+                {panels.controls()}
+                <Chart name=study.name(Picture::Prototypes) figure=prototypes hidden />
+            }
+                .into_any(),
+        )}
+        {(survey.channels.len() > 1)
+            .then(|| section(
+                Picture::Ranking,
+                ().into_any(),
+                view! { <Chart name=study.name(Picture::Ranking) figure=ranking /> }.into_any(),
+            ))}
     }
 }

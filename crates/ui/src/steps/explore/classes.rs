@@ -35,16 +35,38 @@ pub fn Classes(study: Study, diagnosis: Arc<Diagnosis>) -> impl IntoView {
     let alignment =
         study.fetched(move || Some(Align::new(&stored.read_value().pooled, pair.get())), figures::alignment);
     let sides = view! {
-        {numbered("Upper", diagnosis.survey.classes.iter().cloned().enumerate(), move || pair.get().0, move |class| pair.write().0 = class)}
-        {numbered("Lower", diagnosis.survey.classes.iter().cloned().enumerate(), move || pair.get().1, move |class| pair.write().1 = class)}
+        {numbered(
+            "Upper",
+            diagnosis.survey.classes.iter().cloned().enumerate(),
+            move || pair.get().0,
+            move |class| pair.write().0 = class,
+        )}
+        {numbered(
+            "Lower",
+            diagnosis.survey.classes.iter().cloned().enumerate(),
+            move || pair.get().1,
+            move |class| pair.write().1 = class,
+        )}
     };
     view! {
         {case_map(study, diagnosis.clone())}
-        <div class="pair" class:stacked={ classes > 10 }>
-            {section(Picture::Confusion, ().into_any(), view! { <Chart name=study.name(Picture::Confusion) figure=confusion /> }.into_any())}
-            {section(Picture::Distances, pick("Distance", distance, DISTANCES), view! { <Chart name=study.name(Picture::Distances) figure=distances on_pick /> }.into_any())}
+        <div class="pair" class:stacked=classes > 10>
+            {section(
+                Picture::Confusion,
+                ().into_any(),
+                view! { <Chart name=study.name(Picture::Confusion) figure=confusion /> }.into_any(),
+            )}
+            {section(
+                Picture::Distances,
+                pick("Distance", distance, DISTANCES),
+                view! { <Chart name=study.name(Picture::Distances) figure=distances on_pick /> }.into_any(),
+            )}
         </div>
-        {section(Picture::Alignment, sides.into_any(), view! { <Chart name=study.name(Picture::Alignment) figure=alignment /> }.into_any())}
+        {section(
+            Picture::Alignment,
+            sides.into_any(),
+            view! { <Chart name=study.name(Picture::Alignment) figure=alignment /> }.into_any(),
+        )}
         {shift(study, diagnosis)}
     }
 }
@@ -77,7 +99,12 @@ fn case_map(study: Study, diagnosis: Arc<Diagnosis>) -> impl IntoView {
     let odd = |outlier: &serilab_analysis::outliers::Outlier| {
         let (index, class) =
             (outlier.case, class_name(outlier.class, &study.survey.read_value().classes[outlier.class]));
-        view! { <button class="switch" on:click=move |_| open(false, index)>{format!("Odd case {index}:")} {class}</button> }
+        view! {
+            <button class="switch" on:click=move |_| open(false, index)>
+                {format!("Odd case {index}:")}
+                {class}
+            </button>
+        }
     };
     let odd = diagnosis.read_value().outliers.iter().take(ODD_CASES_LISTED).map(odd).collect_view();
     let opened = move || {
@@ -89,12 +116,21 @@ fn case_map(study: Study, diagnosis: Arc<Diagnosis>) -> impl IntoView {
         holder.on_load(|heading| crate::browser::reveal(&heading));
         Some(view! {
             <div class="opened" node_ref=holder>
-                <div class="heading"><h2>{title}</h2><button class="quiet" on:click=move |_| in_test.set(None)>"Close"</button></div>
+                <div class="heading">
+                    <h2>{title}</h2>
+                    <button class="quiet" on:click=move |_| in_test.set(None)>
+                        "Close"
+                    </button>
+                </div>
                 <Cases file classes case />
             </div>
         })
     };
-    let content = view! { <Chart name=study.name(Picture::Map) figure on_pick /> <div class="legend">{odd}</div> {opened} };
+    let content = view! {
+        <Chart name=study.name(Picture::Map) figure on_pick />
+        <div class="legend">{odd}</div>
+        {opened}
+    };
     section(Picture::Map, pick("Compare by", aspect, ASPECTS), content.into_any())
 }
 
@@ -113,7 +149,8 @@ fn shift(study: Study, diagnosis: Arc<Diagnosis>) -> Option<impl IntoView> {
     let names = survey.order.iter().map(|&channel| (channel, survey.channels[channel].name.clone()));
     let controls = view! {
         <Pager noun="Classes" first size=SHIFT_CLASSES total />
-        {(survey.channels.len() > 1).then(|| numbered("Channel", names, move || channel.get(), move |chosen| channel.set(chosen)))}
+        {(survey.channels.len() > 1)
+            .then(|| numbered("Channel", names, move || channel.get(), move |chosen| channel.set(chosen)))}
     };
     Some(section(
         Picture::Shift,

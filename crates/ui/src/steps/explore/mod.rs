@@ -35,15 +35,36 @@ pub fn Explore(set: DataSet) -> impl IntoView {
     let diagnosed = move || study().zip(exploration.diagnosis.get());
     view! {
         <Show when=move || exploration.survey.read().is_none() && !exploration.stopped.get()>
-            <div class="card empty" role="status">"Ranking the channels…"</div>
+            <div class="card empty" role="status">
+                "Ranking the channels…"
+            </div>
         </Show>
         <Working activity=page.exploring />
         <Show when=move || exploration.stopped.get()>
-            <div class="card empty"><h1>"The diagnosis did not finish."</h1><button on:click=move |_| start()>"Try again"</button></div>
+            <div class="card empty">
+                <h1>"The diagnosis did not finish."</h1>
+                <button on:click=move |_| start()>"Try again"</button>
+            </div>
         </Show>
         {move || diagnosed().map(|(study, diagnosis)| view! { <verdict::Verdict study diagnosis /> })}
-        {move || study().map(|study| view! { <Notes notes=study.survey.read_value().notes.clone() /> <channels::Channels study /> })}
-        {move || diagnosed().map(|(study, diagnosis)| view! { <classes::Classes study diagnosis=diagnosis.clone() /> <numbers::Numbers study diagnosis /> })}
+        {move || {
+            study()
+                .map(|study| {
+                    view! {
+                        <Notes notes=study.survey.read_value().notes.clone() />
+                        <channels::Channels study />
+                    }
+                })
+        }}
+        {move || {
+            diagnosed()
+                .map(|(study, diagnosis)| {
+                    view! {
+                        <classes::Classes study diagnosis=diagnosis.clone() />
+                        <numbers::Numbers study diagnosis />
+                    }
+                })
+        }}
         <numbers::Settings />
     }
 }
@@ -85,7 +106,13 @@ fn section(picture: Picture, controls: AnyView, content: AnyView) -> impl IntoVi
     let (anchor, title, caption) = picture.about();
     view! {
         <section class="card" id=anchor tabindex="-1">
-            <div class="heading"><div><h2>{title}</h2><p class="muted">{caption}</p></div><div class="actions">{controls}</div></div>
+            <div class="heading">
+                <div>
+                    <h2>{title}</h2>
+                    <p class="muted">{caption}</p>
+                </div>
+                <div class="actions">{controls}</div>
+            </div>
             {content}
         </section>
     }

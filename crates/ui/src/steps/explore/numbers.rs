@@ -7,31 +7,63 @@ use serilab_engine::{DIAGNOSIS_PARAMS, Diagnosis, Picture};
 
 use super::channels::Listing;
 use super::{Study, section};
-use crate::parts::fact;
+use crate::parts::{Pager, fact};
 use crate::state::page;
 use crate::steps::settings::field;
 
-const CHANNELS_PER_PAGE: usize = 12;
+const ROWS_PER_PAGE: usize = 12;
 
 #[component]
 pub fn Numbers(study: Study, diagnosis: Arc<Diagnosis>) -> impl IntoView {
-    let facts = |facts: Vec<(&'static str, String)>| view! { <dl class="facts dense">{facts.into_iter().map(|(name, value)| fact(name, value)).collect_view()}</dl> };
+    let facts = |facts: Vec<(&'static str, String)>| {
+        view! {
+            <dl class="facts dense">{facts.into_iter().map(|(name, value)| fact(name, value)).collect_view()}</dl>
+        }
+    };
     let (shape, measures) = (facts(diagnosis.survey.shape()), facts(diagnosis.measures()));
-    let listing = Listing::new(study, CHANNELS_PER_PAGE);
-    let rows = move || {
-        let row = |channel| view! { <tr>{diagnosis.channel_row(channel).map(|cell| view! { <td>{cell}</td> })}</tr> };
-        listing.page().into_iter().flatten().map(row).collect_view()
+    let (listing, first, total) =
+        (Listing::new(study, ROWS_PER_PAGE), RwSignal::new(0), diagnosis.survey.classes.len());
+    let diagnosis = StoredValue::new(diagnosis);
+    let classes = move || {
+        (first.get()..total)
+            .take(ROWS_PER_PAGE)
+            .map(|class| diagnosis.read_value().class_row(class).to_vec())
+            .collect()
+    };
+    let channels = move || {
+        listing
+            .page()
+            .into_iter()
+            .flatten()
+            .map(|channel| diagnosis.read_value().channel_row(channel).to_vec())
+            .collect()
     };
     let content = view! {
         {shape}
         {measures}
+        <Pager noun="Classes" first size=ROWS_PER_PAGE total />
+        {table(&Diagnosis::CLASS_HEADINGS, Signal::derive(classes))}
         {listing.controls()}
-        <div class="scroll" tabindex="0">
-            <table><thead><tr>{Diagnosis::CHANNEL_HEADINGS.map(|heading| view! { <th>{heading}</th> })}</tr></thead><tbody>{rows}</tbody></table>
-        </div>
-        <p class="muted">"“Steady” counts the sampled cases in which the channel keeps one level (is stationary) by each test."</p>
+        {table(&Diagnosis::CHANNEL_HEADINGS, Signal::derive(channels))}
+        <p class="muted">
+            "“Steady” counts the sampled cases in which the channel keeps one level (is stationary) by each test."
+        </p>
     };
     section(Picture::Summary, ().into_any(), content.into_any())
+}
+
+fn table(headings: &'static [&'static str], rows: Signal<Vec<Vec<String>>>) -> impl IntoView {
+    let row = |cells: Vec<String>| view! { <tr>{cells.into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}</tr> };
+    view! {
+        <div class="scroll" tabindex="0">
+            <table>
+                <thead>
+                    <tr>{headings.iter().map(|&heading| view! { <th>{heading}</th> }).collect_view()}</tr>
+                </thead>
+                <tbody>{move || rows.get().into_iter().map(row).collect_view()}</tbody>
+            </table>
+        </div>
+    }
 }
 
 #[component]
@@ -52,7 +84,9 @@ pub fn Settings() -> impl IntoView {
         <details class="card block">
             <summary>"Settings of the diagnosis"</summary>
             <div class="settings">{fields}</div>
-            <button disabled=is_unready on:click=move |_| applied.set(draft.get())>"Apply"</button>
+            <button disabled=is_unready on:click=move |_| applied.set(draft.get())>
+                "Apply"
+            </button>
         </details>
     }
 }

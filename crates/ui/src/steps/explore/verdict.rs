@@ -28,9 +28,25 @@ pub fn Verdict(study: Study, diagnosis: Arc<Diagnosis>) -> impl IntoView {
                 page.train(vec![without.clone(), without.set(key, value)]);
                 Step::Compare.go();
             };
-            view! { <button disabled=move || page.training.is_busy() on:click=compare>"Compare with and without"</button> }
+            view! {
+                <button disabled=move || page.training.is_busy() on:click=compare>
+                    "Compare with and without"
+                </button>
+            }
         });
-        view! { <div><dt>{topic}</dt><dd><p>{text} " " <a href=format!("#{anchor}") on:click=show>{title}</a></p>{trial}</dd></div> }
+        view! {
+            <div>
+                <dt>{topic}</dt>
+                <dd>
+                    <p>
+                        {text} " " <a href=format!("#{anchor}") on:click=show>
+                            {title}
+                        </a>
+                    </p>
+                    {trial}
+                </dd>
+            </div>
+        }
     };
     let save = move |_| {
         let (set, diagnosis) = (study.set.get_value(), diagnosis.clone());
@@ -45,7 +61,10 @@ pub fn Verdict(study: Study, diagnosis: Arc<Diagnosis>) -> impl IntoView {
     };
     view! {
         <section class="card" data-testid="verdict">
-            <div class="heading"><h1>{verdict.difficulty.headline()}</h1><button on:click=save>"Download report"</button></div>
+            <div class="heading">
+                <h1>{verdict.difficulty.headline()}</h1>
+                <button on:click=save>"Download report"</button>
+            </div>
             <dl class="findings">{verdict.findings.into_iter().map(row).collect_view()}</dl>
         </section>
     }
