@@ -33,7 +33,7 @@ pub fn Outcome(run: Arc<Run>) -> impl IntoView {
     let rows = scores.per_class.iter().enumerate().map(row).collect_view();
     view! {
         <Headline run=run.clone() />
-        <div class="pair" class:stacked=scores.per_class.len() > 10>
+        <div class="pair" class:stacked={ scores.per_class.len() > 10 }>
             <section class="card">
                 <h2>"Which classes are confused" <small>"confusion matrix"</small></h2>
                 <Chart
