@@ -5,9 +5,6 @@ use serilab_core::{Dataset, Job, Result};
 
 use crate::{Problem, Request};
 
-#[derive(Serialize, Deserialize)]
-pub struct Inspect;
-
 /// The page stores this as JSON, so a new field needs a default.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
@@ -40,15 +37,6 @@ impl Summary {
             groups: data.groups().map_or(0, |groups| groups.names().len()),
             notes: data.notes.clone(),
         }
-    }
-}
-
-impl Request for Inspect {
-    const NAME: &'static str = "inspect";
-    type Reply = Summary;
-
-    async fn run(self, problem: &Problem, _: &Job) -> Result<Summary> {
-        Ok(Summary::of(&problem.data))
     }
 }
 

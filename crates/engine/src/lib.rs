@@ -21,7 +21,7 @@ pub use diagnose::{
     RelevanceMap, Report, Survey, Surveyed, Verdict,
 };
 pub use evaluate::{Evaluate, Evaluated, Evaluation, Fit, Outcome, Protocol, SavedModel};
-pub use inspect::{CaseValues, Inspect, Overview, ShowCases, Summary, Trace};
+pub use inspect::{CaseValues, Overview, ShowCases, Summary, Trace};
 pub use methods::{Recipe, SPECS, params, spec, work_kind};
 pub use model::{Model, ModelCard};
 pub use predict::{Predict, Predictions};
