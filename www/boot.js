@@ -2,7 +2,7 @@
 import init, { start } from "./page.js";
 
 // `cargo xtask seal` fills this in, and ends each worker program's script with the same version.
-const site = { version: "", files: [""] };
+const site = { version: "", files: [""], later: [""] };
 
 // A first visit gets this long to itself before the rarely needed reader is fetched for offline use.
 const READER_DELAY_MS = 30_000;
@@ -21,6 +21,7 @@ async function fetchProgram(name) {
   const [wasm, glue, entry] = await Promise.all([`${name}_bg.wasm`, `${name}.js`, "worker.js"].map(download));
   if (!(await glue.text()).endsWith(site.version)) throw new Error("Serilab has been updated");
   const script = URL.createObjectURL(new Blob([glue, "\n", entry], { type: "text/javascript" }));
+  keep(laterFilesOf(name)).catch(warn);
   return [script, await WebAssembly.compile(await wasm.arrayBuffer())];
 }
 
@@ -35,25 +36,58 @@ function program(name) {
   return loading;
 }
 
+/** @param {string} name */
+const laterFilesOf = (name) => site.later.filter((file) => file.startsWith(name));
+
+/** @param {string[]} files */
+const areKept = async (files) => (await Promise.all(files.map((file) => self.caches?.match(file)))).every(Boolean);
+
+// The service worker keeps what passes through it, so on a first visit this waits until it is in charge.
+/** @param {string[]} files */
+async function keep(files) {
+  if (await areKept(files)) return;
+  const [registration, container] = [await registered(), navigator.serviceWorker];
+  if (!container.controller) {
+    // After a forced reload it is there already, but has let go of this page.
+    if (registration.active?.state === "activated") registration.active.postMessage("claim");
+    await new Promise((resolve) => container.addEventListener("controllerchange", resolve));
+  }
+  await Promise.all(files.map(download));
+  if (!(await areKept(files))) throw new Error("there is no room to keep the files");
+}
+
+/** @param {boolean} any */
+async function hasGpu(any) {
+  const adapter = await navigator.gpu?.requestAdapter({ powerPreference: "high-performance" }).catch(() => null);
+  return Boolean(adapter) && (any || !adapter?.info?.isFallbackAdapter);
+}
+
+/** @param {unknown} error */
+const warn = (error) => console.warn("Serilab may not work offline:", error);
+
+async function registered() {
+  if (!navigator.serviceWorker) throw new Error("this window cannot keep a site for offline use");
+  return navigator.serviceWorker.register("service-worker.js");
+}
+
 // A new version takes over only after this page has loaded all of its own files.
 async function workOffline() {
-  const registration = await navigator.serviceWorker?.register("service-worker.js");
-  if (!registration) return;
+  const registration = await registered();
   const promote = () => registration.waiting?.postMessage("take over");
   const watch = () => registration.installing?.addEventListener("statechange", promote);
   registration.addEventListener("updatefound", watch);
   watch();
   promote();
   await new Promise((resolve) => setTimeout(resolve, READER_DELAY_MS));
-  await Promise.all(["reader.js", "reader_bg.wasm"].map(download));
+  await keep(laterFilesOf("reader"));
 }
 
 const loading = /** @type {HTMLElement} */ (document.getElementById("loading"));
 try {
   await Promise.all([program("engine"), init()]);
-  start(program);
+  start({ program, hasGpu, keepEverything: () => keep(site.later), hasEverything: () => areKept(site.later) });
   loading.remove();
-  workOffline().catch((error) => console.warn("Serilab may not work offline:", error));
+  workOffline().catch(warn);
 } catch (error) {
   loading.textContent = `Serilab could not start (${error}). Reload the page, or use a current browser.`;
 }

@@ -1,16 +1,19 @@
 // Serves one whole version of the site from a cache, so that it works offline.
 
 // `cargo xtask seal` fills this in after each build.
-const site = { version: "", files: [""] };
+const site = { version: "", files: [""], later: [""] };
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 // Other sites may share this origin under other paths.
 const prefix = `serilab ${worker.registration.scope} `;
 const cacheName = prefix + site.version;
 
+// Whatever the older version had ready for offline use stays ready.
 async function store() {
+  const used = await Promise.all(site.later.map((file) => caches.match(file)));
+  const files = [...site.files, ...site.later.filter((_, index) => used[index])];
   const cache = await caches.open(cacheName);
-  await cache.addAll(site.files.map((file) => new Request(file === "index.html" ? "./" : file, { cache: "no-cache" })));
+  await cache.addAll(files.map((file) => new Request(file === "index.html" ? "./" : file, { cache: "no-cache" })));
 }
 
 async function replaceOlderVersions() {
@@ -34,5 +37,5 @@ async function respond(request) {
 
 worker.addEventListener("install", (event) => event.waitUntil(store()));
 worker.addEventListener("activate", (event) => event.waitUntil(replaceOlderVersions()));
-worker.addEventListener("message", () => worker.skipWaiting());
+worker.addEventListener("message", ({ data }) => (data === "claim" ? worker.clients.claim() : worker.skipWaiting()));
 worker.addEventListener("fetch", (event) => event.respondWith(respond(event.request)));

@@ -23,4 +23,5 @@ jobs:
             ~/.cargo/registry
           key: ci-${{ hashFiles('Cargo.lock') }}
           restore-keys: ci-
+      - run: sudo apt-get update && sudo apt-get install --yes libvulkan1 mesa-vulkan-drivers
       - run: bash .ci/run

@@ -39,7 +39,8 @@ fn site(tools: &Tools) -> Result {
 
 fn test(tools: &Tools) -> Result {
     // The page's two crates run only in a browser, which is where they are tested.
-    let native = ["--workspace", "--exclude=serilab-ui", "--exclude=serilab-worker"];
+    let native = ["--workspace", "--exclude=serilab-ui", "--exclude=serilab-worker", "--features=gpu"];
+    tools.vulkan();
     run(tools.command("cargo").args(["test", "--release", "--locked"]).args(native))?;
     site(tools)?;
     let browser = tools.chromium()?;
@@ -51,8 +52,8 @@ fn lint(tools: &Tools) -> Result {
     let clippy = ["clippy", "--locked", "--all-targets"];
     let deny = ["--", "--deny=warnings"];
     run(tools.command("cargo").args(["fmt", "--all", "--check"]))?;
-    run(tools.command("cargo").args(clippy).arg("--workspace").args(deny))?;
-    let wasm = ["--target=wasm32-unknown-unknown", "--package=serilab-ui", "--package=serilab-worker"];
+    run(tools.command("cargo").args(clippy).args(["--workspace", "--all-features"]).args(deny))?;
+    let wasm = ["--target=wasm32-unknown-unknown", "--package=serilab-ui", "--package=serilab-worker", "--features=serilab-worker/nets"];
     run(tools.wasm_command("cargo")?.args(clippy).args(wasm).args(deny))?;
     run(tools.npm()?.args(["run", "lint"]))
 }

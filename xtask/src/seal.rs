@@ -1,4 +1,5 @@
-//! Trunk's last step: stamps the site's scripts with its version and the files that every visit needs.
+//! Trunk's last step: stamps the site's scripts with its version, the files that every visit needs,
+//! and those that load later.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -6,9 +7,9 @@ use std::path::PathBuf;
 
 use crate::tools::Result;
 
-const PLACEHOLDER: &str = r#"{ version: "", files: [""] }"#;
+const PLACEHOLDER: &str = r#"{ version: "", files: [""], later: [""] }"#;
 /// The worker programs. All but the first load on first use.
-const PROGRAMS: [&str; 2] = ["engine", "reader"];
+const PROGRAMS: [&str; 4] = ["engine", "reader", "nets", "gpu"];
 
 pub fn site() -> Result {
     let site = PathBuf::from(std::env::var("TRUNK_STAGING_DIR")?);
@@ -23,13 +24,12 @@ pub fn site() -> Result {
     }
     let version = format!("{:x}", hasher.finish());
 
-    files.retain(|name| {
-        name != "service-worker.js" && !PROGRAMS[1..].iter().any(|lazy| name.starts_with(lazy))
-    });
+    files.retain(|name| name != "service-worker.js");
+    let (later, files): (Vec<_>, Vec<_>) = files.iter().partition(|name| PROGRAMS[1..].iter().any(|lazy| name.starts_with(lazy)));
     for script in ["boot.js", "service-worker.js"].map(|name| site.join(name)) {
         let text = fs::read_to_string(&script)?;
         let (before, after) = text.split_once(PLACEHOLDER).ok_or("a script has lost its placeholder")?;
-        fs::write(script, format!(r#"{before}{{ version: "{version}", files: {files:?} }}{after}"#))?;
+        fs::write(script, format!(r#"{before}{{ version: "{version}", files: {files:?}, later: {later:?} }}{after}"#))?;
     }
     for script in PROGRAMS.map(|name| site.join(name).with_extension("js")) {
         fs::write(&script, format!("{};\n// {version}", fs::read_to_string(&script)?))?;

@@ -147,6 +147,14 @@ impl Tools {
         Ok(find().unwrap_or_default())
     }
 
+    /// Gives a Linux machine with no Vulkan driver Mesa's, which includes one in software.
+    pub fn vulkan(&self) {
+        let has_driver = ["/usr/share", "/etc"].iter().any(|root| std::fs::read_dir(format!("{root}/vulkan/icd.d")).is_ok_and(|mut drivers| drivers.next().is_some()));
+        if cfg!(target_os = "linux") && !has_driver && self.apt(&["libvulkan1", "mesa-vulkan-drivers"]).is_err() {
+            eprintln!("The GPU tests need a Vulkan driver, such as Mesa's (mesa-vulkan-drivers).");
+        }
+    }
+
     /// Works only for root on Debian and its kin; it never asks for a password.
     fn apt(&self, packages: &[&str]) -> Result {
         answer(self.command("apt-get").arg("update")).ok_or("apt-get is not available")?;

@@ -21,6 +21,8 @@ pub struct Error {
 pub enum ErrorKind {
     Refused,
     Cancelled,
+    /// A web worker could not be loaded, or died.
+    NoWorker,
     /// From a reader that was built without the other encodings.
     NotUtf8,
     /// The file can be read once the user says whether this column holds the classes.

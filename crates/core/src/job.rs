@@ -1,27 +1,17 @@
 //! What a computation carries along: its seed, its progress, a way to stop, and its workers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
-use rand::{Rng, SeedableRng};
 use serde::{Deserialize, Serialize};
 
-use crate::{Batch, Error, Pool, Result, Work, WorkKind, wire};
+use crate::threads::run_here;
+use crate::{Batch, Checkpoints, Device, Error, News, Pool, Result, Work, WorkKind, wire};
 
 /// Tasks that run side by side may together use this much memory.
 const PARALLEL_BYTES: u64 = 4 << 30;
-
-/// A generator that gives the same numbers on every platform.
-pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
-
-/// The generator for one purpose, so that no draw depends on what else drew before it.
-pub fn random(seed: u64, purpose: &str, index: u64) -> Random {
-    let mix = |state: u64, word: u64| Random::seed_from_u64(state ^ word).next_u64();
-    let start = Random::seed_from_u64(seed).next_u64();
-    Random::seed_from_u64(purpose.bytes().map(u64::from).chain([index]).fold(start, mix))
-}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
@@ -30,43 +20,77 @@ pub struct Progress {
     pub stage: String,
 }
 
-/// Stops a job from another thread, after the tasks that are running.
+/// Ends a job from another thread, after the tasks that are running.
 #[derive(Debug, Clone, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+pub struct Cancel {
+    cancelled: Arc<AtomicBool>,
+    stopped: Arc<AtomicBool>,
+}
 
 impl Cancel {
+    /// Makes the job fail.
     pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.cancelled.store(true, Ordering::Relaxed);
     }
 
-    fn check(&self) -> Result<()> {
-        if self.0.load(Ordering::Relaxed) { Err(Error::cancelled()) } else { Ok(()) }
+    /// Makes networks finish with the best that they have. Other methods run to their end.
+    pub fn stop(&self) {
+        self.stopped.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.stopped.load(Ordering::Relaxed)
     }
 }
 
 #[derive(Clone)]
 pub struct Job {
     seed: u64,
+    device: Device,
     meter: Meter,
     pool: Option<Rc<dyn Pool>>,
+    checkpoints: Option<Arc<dyn Checkpoints>>,
 }
 
 /// The part of a job that its threads report to.
 #[derive(Clone)]
-struct Meter {
+pub struct Meter {
     start: f64,
     share: f64,
     stage: String,
     report: Arc<dyn Fn(Progress) + Send + Sync>,
+    tell: Arc<dyn Fn(News) + Send + Sync>,
     cancel: Cancel,
 }
 
 impl Job {
     /// A silent job on the current rayon pool.
     pub fn new(seed: u64) -> Self {
-        let report = Arc::new(drop);
-        let meter = Meter { start: 0.0, share: 1.0, stage: String::new(), report, cancel: Cancel::default() };
-        Self { seed, meter, pool: None }
+        let (report, tell, cancel) = (Arc::new(drop), Arc::new(drop), Cancel::default());
+        let meter = Meter { start: 0.0, share: 1.0, stage: String::new(), report, tell, cancel };
+        Self { seed, device: Device::default(), meter, pool: None, checkpoints: None }
+    }
+
+    /// A job on the same workers and device that is silent, stores nothing and is cancelled on its own.
+    #[must_use]
+    pub fn rehearsal(&self) -> Self {
+        Self { device: self.device, pool: self.pool.clone(), ..Self::new(self.seed) }
+    }
+
+    #[must_use]
+    pub fn with_news(mut self, tell: impl Fn(News) + Send + Sync + 'static) -> Self {
+        self.meter.tell = Arc::new(tell);
+        self
+    }
+
+    #[must_use]
+    pub fn with_device(self, device: Device) -> Self {
+        Self { device, ..self }
+    }
+
+    #[must_use]
+    pub fn with_checkpoints(self, checkpoints: Arc<dyn Checkpoints>) -> Self {
+        Self { checkpoints: Some(checkpoints), ..self }
     }
 
     #[must_use]
@@ -83,6 +107,18 @@ impl Job {
 
     pub fn seed(&self) -> u64 {
         self.seed
+    }
+
+    pub fn device(&self) -> Device {
+        self.device
+    }
+
+    pub fn checkpoints(&self) -> Option<&dyn Checkpoints> {
+        self.checkpoints.as_deref()
+    }
+
+    pub fn meter(&self) -> &Meter {
+        &self.meter
     }
 
     pub fn canceller(&self) -> Cancel {
@@ -114,8 +150,7 @@ impl Job {
     /// Says what this part does, after whatever the enclosing part said.
     #[must_use]
     pub fn stage(mut self, stage: &str) -> Self {
-        let outer = &self.meter.stage;
-        self.meter.stage = if outer.is_empty() { stage.to_owned() } else { format!("{outer}: {stage}") };
+        self.meter.stage = self.meter.within(stage);
         self.meter.report(0.0);
         self
     }
@@ -129,23 +164,51 @@ impl Job {
         tasks: impl ExactSizeIterator<Item = W::Task> + Send,
         consume: impl FnMut(usize, W::Output) + Send,
     ) -> Result<()> {
-        self.meter.cancel.check()?;
         let total = tasks.len();
-        let width = (PARALLEL_BYTES / work.task_bytes().max(1)).clamp(1, total.max(1) as u64) as usize;
+        let width = width(work, total);
         let mut outputs = InOrder { meter: &self.meter, total, next: 0, early: BTreeMap::new(), consume };
-        match &self.pool {
-            Some(pool) if width > 1 => {
-                let batch = Batch {
-                    kind: WorkKind::of::<W>().name(),
-                    shared: wire::encode(work),
-                    width,
-                    tasks: &mut tasks.map(|task| wire::encode(&task)).enumerate(),
-                    deliver: &mut |index, output| outputs.accept(index, wire::decode(output)?),
-                };
-                pool.run(batch).await
-            }
-            _ => run_here(work, tasks, width, |index, output| outputs.accept(index, output)),
-        }
+        let pool = self.pool.as_deref().filter(|_| width > 1);
+        self.deal(work, tasks.fuse(), (pool, width), |index, output| outputs.accept(index, output)).await
+    }
+
+    /// Runs chains of tasks side by side, each taking its turn. `next` gets every output as it arrives,
+    /// gives the task that follows it, if any, and reports progress itself.
+    ///
+    /// Even one chain goes to the pool, which leaves the caller free to hear that it should stop.
+    pub async fn relay<W: Work>(
+        &self,
+        work: &W,
+        firsts: Vec<W::Task>,
+        mut next: impl FnMut(W::Output) -> Result<Option<W::Task>> + Send,
+    ) -> Result<()> {
+        let (width, waiting) = (width(work, firsts.len()), Mutex::new(VecDeque::from(firsts)));
+        let waiting = || waiting.lock().expect("no task panicked");
+        let meter = &self.meter;
+        let accept = |_, output| {
+            let task = next(output)?;
+            waiting().extend(task);
+            meter.check()
+        };
+        self.deal(work, std::iter::from_fn(|| waiting().pop_front()), (self.pool.as_deref(), width), accept).await
+    }
+
+    async fn deal<W: Work>(
+        &self,
+        work: &W,
+        tasks: impl Iterator<Item = W::Task> + Send,
+        (pool, width): (Option<&dyn Pool>, usize),
+        mut accept: impl FnMut(usize, W::Output) -> Result<()> + Send,
+    ) -> Result<()> {
+        self.meter.check()?;
+        let Some(pool) = pool else { return run_here(work, tasks, width, accept) };
+        let batch = Batch {
+            kind: WorkKind::of::<W>().name(),
+            shared: wire::encode(work),
+            width,
+            tasks: &mut tasks.map(|task| wire::encode(&task)).enumerate(),
+            deliver: &mut |index, output| accept(index, wire::decode(output)?),
+        };
+        pool.run(batch).await
     }
 
     /// Runs every task and collects the outputs.
@@ -160,9 +223,40 @@ impl Job {
     }
 }
 
+fn width(work: &impl Work, tasks: usize) -> usize {
+    (PARALLEL_BYTES / work.task_bytes().max(1)).clamp(1, tasks.max(1) as u64) as usize
+}
+
 impl Meter {
-    fn report(&self, done: f64) {
-        (self.report)(Progress { fraction: self.start + done * self.share, stage: self.stage.clone() });
+    /// Says how much of this part of the job is done, from 0 to 1.
+    pub fn report(&self, done: f64) {
+        self.report_stage(done, self.stage.clone());
+    }
+
+    /// Also says where in this part the work is.
+    pub fn report_at(&self, done: f64, place: &str) {
+        self.report_stage(done, self.within(place));
+    }
+
+    fn report_stage(&self, done: f64, stage: String) {
+        (self.report)(Progress { fraction: self.start + done * self.share, stage });
+    }
+
+    fn within(&self, stage: &str) -> String {
+        if self.stage.is_empty() { stage.to_owned() } else { format!("{}: {stage}", self.stage) }
+    }
+
+    pub fn tell(&self, news: News) {
+        (self.tell)(news);
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.cancel.is_stopped()
+    }
+
+    /// Fails once the job is cancelled.
+    pub fn check(&self) -> Result<()> {
+        if self.cancel.cancelled.load(Ordering::Relaxed) { Err(Error::cancelled()) } else { Ok(()) }
     }
 }
 
@@ -183,47 +277,12 @@ impl<T, F: FnMut(usize, T)> InOrder<'_, T, F> {
             self.next += 1;
         }
         self.meter.report((self.next + self.early.len()) as f64 / self.total as f64);
-        self.meter.cancel.check()
+        self.meter.check()
     }
-}
-
-#[cfg(not(target_family = "wasm"))]
-fn run_here<W: Work>(
-    work: &W,
-    tasks: impl Iterator<Item = W::Task> + Send,
-    width: usize,
-    accept: impl FnMut(usize, W::Output) -> Result<()> + Send,
-) -> Result<()> {
-    use std::sync::Mutex;
-
-    use rayon::prelude::*;
-
-    let (tasks, accept) = (Mutex::new(tasks.enumerate().fuse()), Mutex::new(accept));
-    let next = || tasks.lock().expect("no task panicked").next();
-    let drain = |_| {
-        while let Some((index, task)) = next() {
-            let output = work.run(task);
-            accept.lock().expect("no task panicked")(index, output)?;
-        }
-        Ok(())
-    };
-    (0..width.min(rayon::current_num_threads())).into_par_iter().with_max_len(1).try_for_each(drain)
-}
-
-#[cfg(target_family = "wasm")]
-fn run_here<W: Work>(
-    work: &W,
-    tasks: impl Iterator<Item = W::Task>,
-    _width: usize,
-    mut accept: impl FnMut(usize, W::Output) -> Result<()>,
-) -> Result<()> {
-    tasks.enumerate().try_for_each(|(index, task)| accept(index, work.run(task)))
 }
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Mutex;
-
     use super::*;
     use crate::ErrorKind;
 
@@ -271,9 +330,11 @@ mod tests {
     }
 
     #[test]
-    fn each_seed_purpose_and_index_has_its_own_stream() {
-        let streams = [(0, "a", 0), (1, "a", 0), (0, "b", 0), (0, "a", 1), (3, "b", 0)];
-        let firsts = streams.map(|(seed, purpose, index)| random(seed, purpose, index).next_u64());
-        assert_eq!(std::collections::BTreeSet::from(firsts).len(), streams.len());
+    fn a_relay_takes_turns_until_every_chain_ends() {
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+        let mut seen = Vec::new();
+        let next = |left: u32| Ok(seen.push_mut(left).checked_sub(1));
+        threads.install(|| pollster::block_on(Job::new(0).relay(&Nap, vec![3, 1], next))).unwrap();
+        assert_eq!(seen, [3, 1, 2, 0, 1, 0]);
     }
 }

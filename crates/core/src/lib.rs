@@ -2,22 +2,28 @@
 
 mod dataset;
 mod error;
+pub mod folds;
 mod job;
 mod labels;
+mod learning;
 mod method;
 mod params;
+mod random;
 mod series;
 mod tensors;
+mod threads;
 pub mod text;
 pub mod wire;
 mod work;
 
 pub use dataset::Dataset;
 pub use error::{Error, ErrorKind, Result};
-pub use job::{Cancel, Job, Progress, Random, random};
+pub use job::{Cancel, Job, Meter, Progress};
 pub use labels::Labels;
-pub use method::{Accepts, Classifier, Fitting, Method, Spec, Training, argmax};
+pub use learning::{Account, Checkpoints, Device, Epoch, Fitness, History, News};
+pub use method::{Accepts, Classifier, Fitting, Method, Preset, Spec, Training, argmax};
 pub use params::{Param, ParamKind, Params, Value};
+pub use random::{Random, random};
 pub use series::Series;
 pub use tensors::{Element, Tensor, TensorData, Tensors};
 pub use work::{Batch, Pool, Runner, Work, WorkKind};

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use ndarray::{Array2, ArrayView1};
 use serde::Serialize;
 
-use crate::{Job, Param, Params, Result, Series, Tensors, WorkKind};
+use crate::{Account, Job, Param, Params, Result, Series, Tensors, WorkKind};
 
 /// An entry in the list of methods.
 pub struct Method {
@@ -34,9 +34,20 @@ pub struct Spec {
     /// Its own parameters; the pipeline adds the shared ones.
     #[serde(skip)]
     pub params: &'static [Param],
+    /// The options of its `preset` parameter that change other defaults.
+    pub presets: &'static [Preset],
     pub accepts: Accepts,
     /// Whether a saved model holds training series, which matters to anyone who shares one.
     pub keeps_training_data: bool,
+    /// Networks learn epoch by epoch, on any device, and can be stopped early.
+    pub network: bool,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Preset {
+    pub name: &'static str,
+    /// Such as `epochs=300 batch=32`.
+    pub settings: &'static str,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -63,6 +74,10 @@ pub trait Classifier: Send + Sync {
     async fn probabilities(&self, series: &Series, job: &Job) -> Result<Array2<f64>>;
 
     fn save(&self, tensors: &mut Tensors);
+
+    fn account(&self) -> Account {
+        Account::default()
+    }
 }
 
 /// The index of the first greatest value.

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::text::{grouped, listed, quoted};
+use crate::text::{grouped, quoted};
 use crate::{Error, Result};
 
 /// One setting of a method. Help text, the page's form and validation all read this.
@@ -99,7 +99,7 @@ impl Params {
         for (key, text) in settings {
             let param =
                 declared.iter().find(|param| param.key.eq_ignore_ascii_case(key)).ok_or_else(|| {
-                    let keys = listed(declared.iter().map(|param| param.key.to_owned()));
+                    let keys = declared.iter().map(|param| param.key).collect::<Vec<_>>().join(", ");
                     Error::new(
                         format!("this method has no setting {}", quoted(key)),
                         format!("It takes {keys}."),

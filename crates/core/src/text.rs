@@ -51,6 +51,18 @@ pub fn duration(seconds: f64) -> String {
     }
 }
 
+/// A forecast, no more exact than it deserves: such as `about 40 s`.
+pub fn roughly(seconds: f64) -> String {
+    let (amount, unit) = match seconds {
+        ..1.0 => return "under a second".to_owned(),
+        ..20.0 => (seconds.round(), "s"),
+        ..90.0 => ((seconds / 5.0).round() * 5.0, "s"),
+        ..5400.0 => ((seconds / 60.0).round(), "min"),
+        _ => ((seconds / 1800.0).round() / 2.0, "h"),
+    };
+    format!("about {amount} {unit}")
+}
+
 /// The start of a user's text, with an ellipsis where it was cut.
 pub fn shortened(text: &str, most: usize) -> String {
     let mut kept: String = text.chars().take(most).map(|c| if c.is_control() { ' ' } else { c }).collect();

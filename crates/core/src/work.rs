@@ -67,6 +67,7 @@ pub struct Batch<'a> {
     pub shared: Vec<u8>,
     /// The most tasks that may run at once.
     pub width: usize,
+    /// After it has run dry, a delivery may add to it.
     pub tasks: &'a mut dyn Iterator<Item = (usize, Vec<u8>)>,
     /// Takes each task's number and output, in any order.
     pub deliver: &'a mut dyn FnMut(usize, &[u8]) -> Result<()>,

@@ -1,14 +1,14 @@
 //! Fitting a model, and scoring a recipe on cases that it has not seen.
 
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 use serilab_core::text::{count, listed, quoted};
 use serilab_core::wire::bulk;
-use serilab_core::{Dataset, Error, Job, Labels, Result, argmax};
+use serilab_core::{Account, Dataset, Error, History, Job, Labels, Result, argmax};
 use web_time::Instant;
 
 use crate::model::{check_channels, trainable};
-use crate::{Model, ModelCard, Problem, Recipe, Request, Scores, folds};
+use crate::{Model, ModelCard, Problem, Recipe, Request, Scores};
 
 /// Fits on all labelled cases.
 #[derive(Serialize, Deserialize)]
@@ -23,6 +23,7 @@ pub struct SavedModel {
     #[serde(with = "bulk")]
     pub bytes: Vec<u8>,
     pub notes: Vec<String>,
+    pub account: Account,
 }
 
 impl SavedModel {
@@ -31,6 +32,7 @@ impl SavedModel {
             card: model.card().clone(),
             bytes: model.save(),
             notes: [notes(model, data), model.selection_notes(data)].concat(),
+            account: model.account(),
         }
     }
 }
@@ -71,6 +73,15 @@ pub struct Evaluation {
     pub fit_seconds: f64,
     pub predict_seconds: f64,
     pub notes: Vec<String>,
+    /// How the networks of the last model learned.
+    #[serde(default)]
+    pub histories: Vec<History>,
+    /// Whether the run was stopped before its end.
+    #[serde(default)]
+    pub partial: bool,
+    /// Where the networks were trained.
+    #[serde(default)]
+    pub device: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -112,18 +123,19 @@ impl Request for Evaluate {
         let recipe = self.recipe.complete()?;
         let train = trainable(&problem.data)?;
         let mut trial =
-            Trial { recipe, seed: job.seed(), fit_seconds: 0.0, predict_seconds: 0.0, notes: Vec::new() };
+            Trial { recipe, seed: job.seed(), fit_seconds: 0.0, predict_seconds: 0.0, notes: Vec::new(), partial: false };
         let (evaluation, model) = match &problem.test {
             Some(test) => {
                 let labels = test_labels(&train, test, &mut trial.notes)?;
                 let (model, probabilities) = trial.run(&train, &test.labelled(), job).await?;
                 trial.notes.extend([&problem.data, test].into_iter().flat_map(|data| notes(&model, data)));
                 trial.notes.extend(model.selection_notes(&train));
-                (trial.finish(Protocol::TestFile, &labels, &probabilities), Some(model))
+                let rows: Vec<usize> = (0..probabilities.nrows()).collect();
+                (trial.finish(Protocol::TestFile, &labels, (&probabilities, &rows), &model), model)
             }
             None => self.cross_validate(trial, &problem.data, &train, job).await?,
         };
-        let model = model.filter(|_| self.keep_model).map(|model| SavedModel::new(&model, &problem.data));
+        let model = self.keep_model.then(|| SavedModel::new(&model, &problem.data));
         Ok(Evaluated { evaluation, model })
     }
 }
@@ -135,14 +147,15 @@ impl Evaluate {
         Self { recipe, folds: Self::DEFAULT_FOLDS, keep_model: false }
     }
 
+    /// Also returns the last model fitted. After a stop, that is the last one that was finished, if any.
     async fn cross_validate(
         &self,
         mut trial: Trial,
         file: &Dataset,
         train: &Dataset,
         job: &Job,
-    ) -> Result<(Evaluation, Option<Model>)> {
-        let folds = folds::stratified(train, self.folds.max(1), job.seed());
+    ) -> Result<(Evaluation, Model)> {
+        let folds = train.folds(self.folds.max(1), job.seed());
         if folds.len() < 2 {
             let problem = "cross-validation needs at least two folds, and so at least two groups";
             return Err(
@@ -157,11 +170,16 @@ impl Evaluate {
         }
         let parts = folds.len() + usize::from(self.keep_model);
         let mut probabilities = Array2::zeros((train.len(), train.labels().names().len()));
+        let mut last: Option<(Model, usize)> = None;
         for (index, held_out) in folds.iter().enumerate() {
             let rest: Vec<usize> =
                 (0..train.len()).filter(|case| held_out.binary_search(case).is_err()).collect();
             let job = job.part(index, parts).stage(&format!("Fold {} of {}", index + 1, folds.len()));
             let (model, found) = trial.run(&train.select(&rest), &train.select(held_out), &job).await?;
+            trial.partial = model.account().partial;
+            if trial.partial && index > 0 {
+                break;
+            }
             held_out
                 .iter()
                 .zip(found.rows())
@@ -169,19 +187,32 @@ impl Evaluate {
             if index == 0 {
                 trial.notes.extend(notes(&model, file));
             }
+            last = Some((model, index + 1));
+            if trial.partial {
+                break;
+            }
         }
-        let model = match self.keep_model {
-            true => Some(
-                Model::fit(&trial.recipe, train, &job.part(folds.len(), parts).stage("Final model")).await?,
-            ),
-            false => None,
-        };
-        let selected = model.iter().flat_map(|model| model.selection_notes(train));
-        trial.notes.extend(
-            selected.map(|note| format!("Each fold made its own selection. For the final model: {note}")),
-        );
+        let (mut model, done) = last.expect("the first fold always counts");
+        if self.keep_model && !trial.partial {
+            let whole = Model::fit(&trial.recipe, train, &job.part(folds.len(), parts).stage("Final model")).await?;
+            trial.partial = whole.account().partial;
+            if !trial.partial {
+                let selected = whole.selection_notes(train).into_iter();
+                trial.notes.extend(selected.map(|note| format!("Each fold made its own selection. For the final model: {note}")));
+                model = whole;
+            }
+        }
+        if trial.partial {
+            trial.notes.push(format!(
+                "Stopped early: the score covers {done} of {} folds, and the model is that of fold {done}, which \
+                 has not seen every case.",
+                folds.len()
+            ));
+        }
+        let mut rows = folds[..done].concat();
+        rows.sort_unstable();
         let protocol = Protocol::CrossValidation { folds: folds.len(), by_group: train.groups().is_some() };
-        Ok((trial.finish(protocol, file.labels(), &probabilities), model))
+        Ok((trial.finish(protocol, file.labels(), (&probabilities, &rows), &model), model))
     }
 }
 
@@ -192,14 +223,19 @@ struct Trial {
     fit_seconds: f64,
     predict_seconds: f64,
     notes: Vec<String>,
+    partial: bool,
 }
 
 impl Trial {
     async fn run(&mut self, train: &Dataset, test: &Dataset, job: &Job) -> Result<(Model, Array2<f64>)> {
-        // A method that keeps its training data does its work when it predicts.
-        let fit_cost =
-            if crate::spec(&self.recipe.method)?.keeps_training_data { 0 } else { 2 * train.len() };
-        let [fitting, predicting] = job.split([fit_cost as f64, test.len() as f64]);
+        let passes = match crate::spec(&self.recipe.method)? {
+            spec if spec.network => 3 * self.recipe.check()?.integer("epochs"),
+            // A method that keeps its training data does its work when it predicts.
+            spec if spec.keeps_training_data => 0,
+            _ => 2,
+        };
+        let fit_cost = passes as f64 * train.len() as f64;
+        let [fitting, predicting] = job.split([fit_cost, test.len() as f64]);
         let start = Instant::now();
         let model = Model::fit_fold(&self.recipe, train, &fitting).await?;
         let fitted = Instant::now();
@@ -209,18 +245,38 @@ impl Trial {
         Ok((model, probabilities))
     }
 
-    /// `probabilities` has a row for each labelled case of `labels`.
-    fn finish(self, protocol: Protocol, labels: &Labels, probabilities: &Array2<f64>) -> Evaluation {
-        let truth: Vec<usize> = labels.codes().iter().flatten().copied().collect();
-        let outcome = |((case, &truth), row): ((usize, &usize), ndarray::ArrayView1<'_, f64>)| {
-            let predicted = argmax(row);
-            Outcome { case, truth, predicted, confidence: row[predicted] }
+    /// `probabilities` has a row for each labelled case of `labels`, of which `rows` were scored.
+    fn finish(
+        self,
+        protocol: Protocol,
+        labels: &Labels,
+        (probabilities, rows): (&Array2<f64>, &[usize]),
+        model: &Model,
+    ) -> Evaluation {
+        let (probabilities, labelled) = (probabilities.select(Axis(0), rows), labels.labelled());
+        let outcome = |(&row, chances): (&usize, ndarray::ArrayView1<'_, f64>)| {
+            let (case, predicted) = (labelled[row], argmax(chances));
+            let truth = labels.codes()[case].expect("the case is labelled");
+            Outcome { case, truth, predicted, confidence: chances[predicted] }
         };
-        let Self { recipe, seed, fit_seconds, predict_seconds, notes } = self;
-        let outcomes =
-            labels.labelled().into_iter().zip(&truth).zip(probabilities.rows()).map(outcome).collect();
+        let outcomes: Vec<Outcome> = rows.iter().zip(probabilities.rows()).map(outcome).collect();
+        let truth: Vec<usize> = outcomes.iter().map(|outcome| outcome.truth).collect();
         let scores = Scores::new(labels.names(), &truth, probabilities.view());
-        Evaluation { recipe, seed, protocol, scores, outcomes, fit_seconds, predict_seconds, notes }
+        let Self { recipe, seed, fit_seconds, predict_seconds, notes, partial } = self;
+        let account = model.account();
+        Evaluation {
+            recipe,
+            seed,
+            protocol,
+            scores,
+            outcomes,
+            fit_seconds,
+            predict_seconds,
+            notes: [notes, account.notes].concat(),
+            histories: account.histories,
+            device: account.device,
+            partial: partial || account.partial,
+        }
     }
 }
 

@@ -2,10 +2,10 @@
 //! the page are two thin faces of this crate.
 
 mod diagnose;
+mod estimate;
 mod evaluate;
 pub mod examples;
 pub mod figures;
-mod folds;
 mod inspect;
 mod methods;
 mod model;
@@ -20,10 +20,12 @@ pub use diagnose::{
     Illustrate, Illustrations, MappedCase, Measure, Picture, Portrait, Portraits, Portray, Relevance,
     RelevanceMap, Report, Survey, Surveyed, Verdict,
 };
+pub use estimate::Estimate;
 pub use evaluate::{Evaluate, Evaluated, Evaluation, Fit, Outcome, Protocol, SavedModel};
 pub use inspect::{CaseValues, Overview, ShowCases, Summary, Trace};
 pub use methods::{Recipe, SPECS, params, spec, work_kind};
 pub use model::{Model, ModelCard};
 pub use predict::{Predict, Predictions};
 pub use request::{Problem, Request};
+pub use serilab_methods::networks::PRESET;
 pub use scores::{ClassScores, Scores};

@@ -4,37 +4,45 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serilab_analysis::selection;
-use serilab_core::text::{listed, quoted};
+use serilab_core::text::quoted;
 use serilab_core::{Error, Method, Param, Params, Result, Spec, WorkKind};
 use serilab_methods::preprocess::{LENGTHS, NORMALIZE};
-use serilab_methods::{neighbours, rocket};
+use serilab_methods::{neighbours, networks, rocket};
 
 /// The first is the default.
 const METHODS: [Method; 3] = [rocket::METHOD, neighbours::DTW, neighbours::EUCLIDEAN];
 
+#[cfg(feature = "nets")]
+const NETWORKS: &[Method] = &serilab_nets::METHODS;
+#[cfg(not(feature = "nets"))]
+const NETWORKS: &[Method] = &[];
+
 /// Copied out at compile time, so that the page can list methods without linking their code.
-pub const SPECS: [&Spec; METHODS.len()] = {
-    let (mut specs, mut index) = ([METHODS[0].spec; METHODS.len()], 0);
+pub const SPECS: [&Spec; METHODS.len() + networks::SPECS.len()] = {
+    let (mut specs, mut index) = ([METHODS[0].spec; _], 0);
     while index < specs.len() {
-        specs[index] = METHODS[index].spec;
+        specs[index] = if index < METHODS.len() { METHODS[index].spec } else { networks::SPECS[index - METHODS.len()] };
         index += 1;
     }
     specs
 };
 
-fn position(id: &str) -> Result<usize> {
-    SPECS.iter().position(|spec| spec.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
-        let known = listed(SPECS.map(|spec| spec.id.to_owned()));
+fn linked() -> impl Iterator<Item = &'static Method> {
+    METHODS.iter().chain(NETWORKS)
+}
+
+pub fn spec(id: &str) -> Result<&'static Spec> {
+    SPECS.into_iter().find(|spec| spec.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
+        let known = SPECS.map(|spec| spec.id).join(", ");
         Error::new(format!("there is no method {}", quoted(id)), format!("This Serilab has {known}."))
     })
 }
 
-pub fn spec(id: &str) -> Result<&'static Spec> {
-    Ok(SPECS[position(id)?])
-}
-
 pub(crate) fn method(id: &str) -> Result<&'static Method> {
-    Ok(&METHODS[position(id)?])
+    let id = spec(id)?.id;
+    linked().find(|method| method.spec.id == id).ok_or_else(|| {
+        Error::new(format!("this build cannot run `{id}`"), "Switch on the engine's `nets` feature.")
+    })
 }
 
 /// A method's own parameters, then those of the pipeline around it.
@@ -45,9 +53,7 @@ pub fn params(spec: &Spec) -> Vec<Param> {
 
 /// The code for work that reaches a worker under this name.
 pub fn work_kind(name: &str) -> Result<WorkKind> {
-    let found = METHODS
-        .iter()
-        .flat_map(|method| method.work)
+    let found = linked().flat_map(|method| method.work)
         .chain(&crate::diagnose::WORK)
         .find(|kind| kind.name() == name);
     found
@@ -80,7 +86,22 @@ impl Recipe {
     }
 
     pub fn check(&self) -> Result<Params> {
-        Params::check(&params(spec(&self.method)?), &self.settings)
+        Params::check(&params(spec(&self.method)?), &self.with_preset())
+    }
+
+    /// The settings, over those of the preset that they name.
+    pub fn with_preset(&self) -> BTreeMap<String, String> {
+        let presets = spec(&self.method).map_or(&[][..], |spec| spec.presets);
+        let name = self.settings.get(networks::PRESET).map_or("", |name| name.trim());
+        let preset = presets.iter().filter(|preset| preset.name.eq_ignore_ascii_case(name));
+        let pairs = preset.flat_map(|preset| preset.settings.split(' ')).filter_map(|pair| pair.split_once('='));
+        let mut settings = self.settings.clone();
+        pairs.for_each(|(key, value)| _ = settings.entry(key.to_owned()).or_insert(value.to_owned()));
+        settings
+    }
+
+    pub fn is_network(&self) -> bool {
+        spec(&self.method).is_ok_and(|spec| spec.network)
     }
 
     /// The same recipe with every default written out, so that it outlives a change of defaults.
@@ -100,10 +121,13 @@ impl Recipe {
         [self.clone().set(by_channel, "none").set(by_step, "none"), with]
     }
 
-    /// The settings that differ from the defaults, as `key=value`.
+    /// The preset, and the settings that differ from its own or from the defaults, as `key=value`.
     pub fn changes(&self) -> Vec<String> {
-        let defaults = Self::new(&self.method).complete().map(|recipe| recipe.settings).unwrap_or_default();
-        let changed = self.settings.iter().filter(|&(key, value)| defaults.get(key) != Some(value));
+        let mut preset = self.clone();
+        preset.settings.retain(|key, _| key == networks::PRESET);
+        let [plain, preset] = [Self::new(&self.method), preset].map(|recipe| recipe.complete().unwrap_or(recipe).settings);
+        let defaults = |key: &str| if key == networks::PRESET { &plain } else { &preset };
+        let changed = self.settings.iter().filter(|&(key, value)| defaults(key).get(key) != Some(value));
         changed.map(|(key, value)| format!("{key}={value}")).collect()
     }
 }

@@ -4,7 +4,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use serilab_analysis::Sample;
 use serilab_core::text::{count, listed, quoted};
-use serilab_core::{Classifier, Dataset, Error, Job, Result, Tensors, Training};
+use serilab_core::{Account, Classifier, Dataset, Error, Job, Result, Tensors, Training};
 use serilab_formats::container::Container;
 
 use crate::methods::method;
@@ -64,7 +64,7 @@ impl Model {
         }
         let (targets, classes): (Vec<_>, _) =
             (data.labels().codes().iter().flatten().copied().collect(), data.labels().names().len());
-        let [selecting, fitting] = job.split([1.0, 19.0]);
+        let [selecting, fitting] = job.split([if method.spec.network { 0.0 } else { 1.0 }, 19.0]);
         let sample = Sample { series: series.clone(), targets: targets.clone(), classes };
         let (pipeline, prepared) = Pipeline::fit(method.spec, &params, sample, &selecting)
             .await
@@ -84,6 +84,11 @@ impl Model {
 
     pub fn card(&self) -> &ModelCard {
         &self.card
+    }
+
+    /// How the fit went. Empty for a model that was loaded.
+    pub fn account(&self) -> Account {
+        self.classifier.account()
     }
 
     pub async fn predict(&self, data: &Dataset, job: &Job) -> Result<Predictions> {

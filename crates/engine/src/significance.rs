@@ -3,10 +3,13 @@
 use crate::Evaluation;
 
 impl Evaluation {
-    /// The two-sided p-value of McNemar's exact test. Both runs must have scored the same cases.
+    /// The two-sided p-value of McNemar's exact test. Both runs must be of one file; only the cases that
+    /// both scored count.
     pub fn mcnemar(&self, other: &Self) -> f64 {
         let mut wins = [0, 0];
-        for (ours, theirs) in self.outcomes.iter().zip(&other.outcomes) {
+        for ours in &self.outcomes {
+            let Ok(place) = other.outcomes.binary_search_by_key(&ours.case, |theirs| theirs.case) else { continue };
+            let theirs = other.outcomes[place];
             let (ours, theirs) = (ours.truth == ours.predicted, theirs.truth == theirs.predicted);
             wins[usize::from(theirs)] += u32::from(ours != theirs);
         }

@@ -1,31 +1,31 @@
 //! What every listed method must do. Listing a method is enough to have it examined here.
 
+mod support;
+
 use std::rc::Rc;
 
 use async_trait::async_trait;
 use pollster::block_on;
-use rand::RngExt;
-use serilab_core::{Batch, Dataset, ErrorKind, Job, Labels, ParamKind, Pool, Result, Series, random};
+use serilab_core::{Batch, Dataset, Device, ErrorKind, Job, ParamKind, Pool, Result, Series};
 use serilab_engine::{Evaluate, Model, Predictions, Problem, Recipe, Request, SPECS, params, work_kind};
+use support::waves;
 
 /// Each method at its defaults, scaled down where they are costly.
 fn recipes() -> impl Iterator<Item = Recipe> {
-    SPECS.into_iter().map(|spec| {
-        let small = [("kernels", 2_600)];
+    scaled_down(2, 2)
+}
+
+/// With time enough for a network to learn an easy task.
+fn able_recipes() -> impl Iterator<Item = Recipe> {
+    scaled_down(40, 1)
+}
+
+fn scaled_down(epochs: usize, members: usize) -> impl Iterator<Item = Recipe> {
+    SPECS.into_iter().map(move |spec| {
+        let small = [("kernels", 2_600), ("epochs", epochs), ("members", members)];
         let declared = small.into_iter().filter(|(key, _)| spec.params.iter().any(|param| param.key == *key));
         declared.fold(Recipe::new(spec.id), |recipe, (key, value)| recipe.set(key, value))
     })
-}
-
-/// Three classes of noisy wave, with 1, 2 or 3 cycles.
-fn waves(seed: u64, cases: usize, channels: usize, steps: impl Fn(usize) -> usize) -> Dataset {
-    let (mut rng, mut series) = (random(seed, "waves", 0), Series::new(channels));
-    for case in 0..cases {
-        let phase = |index: usize| (case % 3 + 1) as f32 * (index % steps(case)) as f32 / steps(case) as f32;
-        let value = |index| (std::f32::consts::TAU * phase(index)).cos() + rng.random_range(-0.2..0.2);
-        series.push(&(0..channels * steps(case)).map(value).collect::<Vec<_>>());
-    }
-    Dataset::new("waves", series, Labels::new((0..cases).map(|case| Some(["a", "b", "c"][case % 3]))))
 }
 
 fn edited(data: &Dataset, edit: impl Fn(&mut Series)) -> Dataset {
@@ -63,7 +63,7 @@ fn accuracy(recipe: &Recipe, train: &Dataset, test: &Dataset) -> f64 {
 
 #[test]
 fn learns_an_easy_task_with_one_channel_or_many() {
-    for recipe in recipes() {
+    for recipe in able_recipes() {
         for channels in [1, 13] {
             let accuracy =
                 accuracy(&recipe, &waves(1, 30, channels, |_| 48), &waves(2, 30, channels, |_| 48));
@@ -81,7 +81,7 @@ fn learns_from_unequal_lengths_and_gaps() {
     };
     let (train, test) =
         (gappy(waves(1, 30, 2, |case| 40 + case % 11)), gappy(waves(2, 30, 2, |case| 38 + case % 14)));
-    for recipe in recipes() {
+    for recipe in able_recipes() {
         assert!(accuracy(&recipe, &train, &test) >= 0.9, "{recipe:?}");
         let notes = fit(&recipe, &train, &Job::new(0)).notes(&test).concat();
         assert!(notes.contains("90 missing values") && notes.contains("steps"), "{notes}");
@@ -106,7 +106,7 @@ fn copes_with_flat_very_short_and_very_few_series() {
 #[test]
 fn a_class_with_one_case_is_learned_and_cross_validated() {
     let train = waves(1, 30, 1, |_| 48).select(&[0, 1, 2, 3, 4, 6, 7, 9, 10]);
-    for recipe in recipes() {
+    for recipe in able_recipes() {
         assert_eq!(accuracy(&recipe, &train, &train.select(&[2])), 1.0, "{recipe:?}");
         let evaluation =
             block_on(Evaluate::new(recipe).run(&train.clone().into(), &Job::new(0))).unwrap().evaluation;
@@ -121,8 +121,12 @@ struct Backwards;
 impl Pool for Backwards {
     async fn run(&self, batch: Batch<'_>) -> Result<()> {
         let runner = work_kind(batch.kind)?.open(&batch.shared)?;
-        let tasks: Vec<_> = batch.tasks.collect();
-        tasks.iter().rev().try_for_each(|(index, task)| (batch.deliver)(*index, &runner(task)?))
+        while let tasks = batch.tasks.collect::<Vec<_>>()
+            && !tasks.is_empty()
+        {
+            tasks.iter().rev().try_for_each(|(index, task)| (batch.deliver)(*index, &runner(task)?))?;
+        }
+        Ok(())
     }
 }
 
@@ -131,6 +135,7 @@ fn a_seed_gives_the_same_result_on_any_threads_or_workers() {
     let (train, test) = (waves(1, 40, 2, |_| 30), waves(2, 300, 2, |_| 30));
     for recipe in recipes() {
         let result = |job: Job| {
+            let job = job.with_device(Device::Cpu);
             let model = fit(&recipe, &train, &job);
             (model.save(), predict(&model, &test, &job))
         };

@@ -40,7 +40,7 @@ impl Lanes {
     }
 
     pub(crate) fn values(&self) -> &[f32] {
-        bytemuck::cast_slice(&self.values.0)
+        self.values.values()
     }
 }
 
@@ -62,6 +62,16 @@ impl Aligned {
         self.0.clear();
         self.0.resize(length.div_ceil(WIDEST), Line([value; WIDEST]));
         bytemuck::cast_slice_mut(&mut self.0)
+    }
+
+    /// Holds whatever it held before, and zeros where it has grown.
+    pub(crate) fn sized(&mut self, length: usize) -> &mut [f32] {
+        self.0.resize(self.0.len().max(length.div_ceil(WIDEST)), Line::zeroed());
+        &mut bytemuck::cast_slice_mut(&mut self.0)[..length]
+    }
+
+    pub(crate) fn values(&self) -> &[f32] {
+        bytemuck::cast_slice(&self.0)
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod gram;
 mod matrix;
 pub mod neighbours;
+pub mod networks;
 pub mod preprocess;
 pub mod ridge;
 pub mod rocket;

@@ -82,11 +82,11 @@ impl Curve {
     }
 
     /// Its point nearest in time to the pointer.
-    pub(crate) fn hint(&self, frame: &Frame, at: Point) -> Option<Hint> {
+    pub(crate) fn hint(&self, frame: &Frame, at: Point, unit: &str) -> Option<Hint> {
         let step = frame.value(at).0;
         let points = self.points[self.within(frame.x)].iter().filter(|point| !point.1.is_nan());
         let &point = points.min_by(|a, b| (a.0 - step).abs().total_cmp(&(b.0 - step).abs()))?;
-        let text = format!("{}\n{} at step {:.0}", shortened(&self.name, 60), number(point.1), point.0);
+        let text = format!("{}\n{} at {unit} {:.0}", shortened(&self.name, 60), number(point.1), point.0);
         Some(Hint { at: frame.pixel(point), text, pick: self.case })
     }
 }
@@ -144,7 +144,8 @@ impl Figure for Curves {
     }
 
     fn hint(&self, view: &View, index: usize, frame: &Frame, at: Point) -> Option<Hint> {
-        nearest(Self::shown(&self.panels[index], view).filter_map(|curve| curve.hint(frame, at)), at)
+        let unit = self.x_title.to_ascii_lowercase();
+        nearest(Self::shown(&self.panels[index], view).filter_map(|curve| curve.hint(frame, at, &unit)), at)
     }
 
     fn legend(&self) -> Vec<Key> {

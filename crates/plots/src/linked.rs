@@ -67,7 +67,7 @@ impl Figure for Linked {
     }
 
     fn hint(&self, _: &View, index: usize, frame: &Frame, at: Point) -> Option<Hint> {
-        self.curves[index].hint(frame, at)
+        self.curves[index].hint(frame, at, "step")
     }
 
     fn zooms(&self) -> bool {

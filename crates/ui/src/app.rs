@@ -7,7 +7,7 @@ use serilab_core::text::{capitalised, quoted};
 use serilab_plots::Theme;
 
 use crate::browser;
-use crate::parts::{Choice, Working};
+use crate::parts::{Choice, Offline, Working};
 use crate::state::{Notice, page};
 use crate::steps::Step;
 
@@ -57,7 +57,10 @@ pub fn App() -> impl IntoView {
             <Working activity=page.training />
             {move || page.restored.get().then(|| page.step.get().view())}
         </main>
-        <footer>"Everything runs and stays on this device. Serilab " {env!("CARGO_PKG_VERSION")}</footer>
+        <footer>
+            <span>"Everything runs and stays on this device. Serilab " {env!("CARGO_PKG_VERSION")}</span>
+            <Offline />
+        </footer>
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod app;
 mod browser;
+mod host;
 mod parts;
 mod state;
 mod steps;
@@ -12,11 +13,10 @@ fn main() {
     std::panic::set_hook(Box::new(|panic| leptos::logging::error!("{panic}")));
 }
 
-/// `loader` takes the name of a worker program, and promises its script's address and its compiled code.
 #[wasm_bindgen]
-pub fn start(loader: js_sys::Function) {
+pub fn start(host: host::Host) {
     leptos::mount::mount_to_body(move || {
-        state::Page::provide(loader);
+        state::Page::provide(host);
         app::App()
     });
 }

@@ -38,7 +38,7 @@ macro_rules! any_of {
 #[macro_export]
 macro_rules! entry_points {
     ($skills:expr) => {
-        fn main() {
+        pub fn main() {
             std::panic::set_hook(Box::new(|panic| $crate::die(panic)));
         }
 

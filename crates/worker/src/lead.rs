@@ -2,8 +2,10 @@
 
 use std::cell::{Cell, OnceCell};
 use std::convert::Infallible;
+use std::pin::pin;
 use std::rc::Rc;
 
+use futures::future::select;
 use js_sys::{Date, Uint8Array};
 use serilab_core::{Dataset, Error, Job, Pool, Progress, Result, wire};
 use serilab_engine::examples::EXAMPLES;
@@ -36,13 +38,22 @@ pub async fn serve(skills: Skills, page: Link, helpers: Vec<Link>) -> Result<Inf
         let outcome = match call {
             Call::Open { names, columns } => open(names, &blobs, &columns, skills.decode).await,
             Call::Example(index) => opened(example(index), Vec::new()),
-            Call::Ask { name, request, keys, seed } => {
-                let job = pool.iter().cloned().fold(Job::new(seed).with_progress(report), Job::with_pool);
+            Call::Ask { name, request, keys, seed, device } => {
+                let job = Job::new(seed).with_device(device).with_progress(report).with_news(|news| tell(&Answer::News(news)));
+                let job = pool.iter().cloned().fold(job, Job::with_pool);
                 let reply = async {
                     (skills.answer)(&name, &request, &recent.problem(keys, &blobs).await?, &job).await
                 };
-                reply.await.map(|reply| (reply, Vec::new()))
+                let stop = async {
+                    while let (Call::Stop, _) = page.receive().await? {
+                        job.canceller().stop();
+                    }
+                    Err(crate::unknown("how to take two calls at once"))
+                };
+                select(pin!(reply), pin!(stop)).await.factor_first().0.map(|reply| (reply, Vec::new()))
             }
+            // The request was already answered.
+            Call::Stop => continue,
         };
         let (reply, blobs) = match outcome {
             Ok((reply, blobs)) => (Ok(Bytes(reply)), blobs),
@@ -58,8 +69,12 @@ fn report(progress: Progress) {
     let now = Date::now();
     if now - LAST_REPORT.get() >= PROGRESS_MILLISECONDS {
         LAST_REPORT.set(now);
-        PAGE.with(|page| page.get().map(|page| page.send(&Answer::Progress(progress), &[])));
+        tell(&Answer::Progress(progress));
     }
+}
+
+fn tell(answer: &Answer) {
+    PAGE.with(|page| page.get().map(|page| page.send(answer, &[])));
 }
 
 /// The data sets of the last request, since the next is usually about the same ones.

@@ -10,7 +10,7 @@ mod pool;
 
 use serde::{Deserialize, Serialize};
 use serilab_core::wire::bulk;
-use serilab_core::{Progress, Result};
+use serilab_core::{Device, News, Progress, Result};
 use serilab_engine::{ModelCard, Summary};
 use serilab_formats::{Columns, Split};
 
@@ -30,12 +30,16 @@ pub enum Call {
         request: Vec<u8>,
         keys: Vec<String>,
         seed: u64,
+        device: Device,
     },
+    /// Asks the request under way to end with the best that it has. It gets no answer of its own.
+    Stop,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Answer {
     Progress(Progress),
+    News(News),
     /// `bloated` asks for the workers to be replaced, since WebAssembly never returns memory.
     Done {
         reply: Result<Bytes>,

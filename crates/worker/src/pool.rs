@@ -17,7 +17,7 @@ pub struct Helpers(pub Vec<Link>);
 #[async_trait(?Send)]
 impl Pool for Helpers {
     async fn run(&self, batch: Batch<'_>) -> Result<()> {
-        let (tasks, deliver) = (RefCell::new(batch.tasks.fuse()), RefCell::new(batch.deliver));
+        let (tasks, deliver) = (RefCell::new(batch.tasks), RefCell::new(batch.deliver));
         let next = || tasks.borrow_mut().next();
         let employ = async |helper: &Link| {
             helper.send(&batch.kind, &[])?;

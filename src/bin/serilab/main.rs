@@ -1,9 +1,11 @@
 //! The `serilab` program: parses arguments, asks the engine, and prints.
 
+mod checkpoints;
 mod commands;
 mod files;
 mod options;
 mod output;
+mod running;
 
 use std::process::ExitCode;
 

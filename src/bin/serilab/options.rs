@@ -1,11 +1,12 @@
 //! The flags that several commands share.
 
 use std::num::NonZeroU16;
+use std::path::PathBuf;
 
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serilab::formats::Columns;
-use serilab::{Error, Job, Problem, Recipe, Request, Result, SPECS, block_on};
+use serilab::{Device, Error, Recipe, Result, SPECS};
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
@@ -15,7 +16,10 @@ pub struct Common {
     pub json: bool,
     /// The same seed gives the same result on any number of threads
     #[arg(long, global = true, default_value_t = 0, value_name = "N")]
-    seed: u64,
+    pub seed: u64,
+    /// Where networks compute; `auto` takes a real graphics card if there is one
+    #[arg(long, global = true, default_value = Device::NAMES[0], ignore_case = true, value_parser = device())]
+    pub device: Device,
     /// How many threads to use [default: all cores]
     #[arg(long, global = true, value_name = "N")]
     threads: Option<NonZeroU16>,
@@ -40,24 +44,6 @@ impl Common {
     pub fn columns(&self) -> Columns {
         Columns { label: self.label.clone(), group: self.group.clone() }
     }
-
-    /// Runs a request under a progress bar, which shows only on a terminal.
-    pub fn run<R: Request>(&self, request: R, problem: &Problem) -> Result<R::Reply> {
-        self.with_job(|job| block_on(request.run(problem, job)))
-    }
-
-    pub fn with_job<T>(&self, work: impl FnOnce(&Job) -> T) -> T {
-        const TICKS: u64 = 1_000;
-        let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta:>3} left  {wide_msg}");
-        let bar = ProgressBar::new(TICKS).with_style(style.expect("the template is valid"));
-        let shown = bar.clone();
-        let result = work(&Job::new(self.seed).with_progress(move |progress| {
-            shown.set_position((progress.fraction * TICKS as f64) as u64);
-            shown.set_message(progress.stage);
-        }));
-        bar.finish_and_clear();
-        result
-    }
 }
 
 #[derive(Args)]
@@ -68,6 +54,9 @@ pub struct Training {
     /// A setting of the method; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
     set: Vec<(String, String)>,
+    /// Where an unfinished network is kept for resuming [default: in your cache folder]
+    #[arg(long, value_name = "FOLDER")]
+    pub checkpoints: Option<PathBuf>,
 }
 
 impl Training {
@@ -78,6 +67,10 @@ impl Training {
             .fold(Recipe::new(&self.model), |recipe, (key, value)| recipe.set(key, value))
             .complete()
     }
+}
+
+fn device() -> impl TypedValueParser<Value = Device> {
+    PossibleValuesParser::new(Device::NAMES).map(|name| Device::named(&name).unwrap_or_default())
 }
 
 pub fn setting(text: &str) -> Result<(String, String), &'static str> {

@@ -1,6 +1,8 @@
 //! Results to standard output, and everything else to standard error.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
+use std::sync::Mutex;
 
 use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
@@ -40,8 +42,11 @@ pub fn tell(kind: &str, message: &str) {
     _ = writeln!(io::stderr(), "{kind}: {}", printable(message));
 }
 
+/// Tells each note once, though it may come both during a job and with its result.
 pub fn notes<'a>(notes: impl IntoIterator<Item = &'a String>) {
-    notes.into_iter().for_each(|note| tell("note", note));
+    static TOLD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let mut told = TOLD.lock().expect("no note panicked");
+    notes.into_iter().filter(|&note| told.insert(note.clone())).for_each(|note| tell("note", note));
 }
 
 /// Keeps a label or a file name from sending commands to the terminal.

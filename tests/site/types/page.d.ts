@@ -1,3 +1,15 @@
 // What wasm-bindgen exports from crates/ui.
 export default function init(): Promise<unknown>;
-export function start(program: (name: string) => Promise<unknown[]>): void;
+export function start(host: {
+  program(name: string): Promise<unknown[]>;
+  hasGpu(any: boolean): Promise<boolean>;
+  keepEverything(): Promise<void>;
+  hasEverything(): Promise<boolean>;
+}): void;
+
+// The little of WebGPU that the page's own thread uses.
+declare global {
+  interface Navigator {
+    gpu?: { requestAdapter(options: object): Promise<{ info?: { isFallbackAdapter?: boolean } } | null> };
+  }
+}

@@ -26,7 +26,7 @@ pub use report::{Illustrate, Illustrations, Report};
 pub use survey::{Channel, Survey, Surveyed};
 pub use verdict::{Difficulty, Finding, Picture, Verdict};
 
-use crate::{Problem, Request, folds};
+use crate::{Problem, Request};
 use prepared::Prepared;
 
 const ELBOW: Param = Param {
@@ -169,7 +169,7 @@ fn probe_folds(problem: &Problem, prepared: &Prepared, chosen: &[usize], seed: u
     let cases: Vec<usize> = chosen.iter().map(|&case| prepared.train_cases[case]).collect();
     let data = problem.data.select_channels(&[0]).select(&cases);
     let data = if data.units().len() > 1 { data } else { data.with_groups(None) };
-    folds::stratified(&data, PROBE_FOLDS, seed)
+    data.folds(PROBE_FOLDS, seed)
 }
 
 impl Diagnosis {

@@ -1,8 +1,10 @@
 //! Replies as figures, so that the page and the program's reports show the same pictures.
 
 mod diagnosis;
+mod learning;
 
 pub use diagnosis::*;
+pub use learning::learning;
 use serilab_plots::{Columns, Curve, Curves, Heatmap, Ink, Key, Panel};
 
 use crate::Overview;

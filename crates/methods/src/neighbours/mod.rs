@@ -48,8 +48,10 @@ pub const DTW: Method = Method {
                   timing.",
         credit: "Sakoe and Chiba (1978); Shokoohi-Yekta et al. (2017); Herrmann and Webb (2021)",
         params: &[WARP, K, CHANNELS, COST],
+        presets: &[],
         accepts: Accepts { multichannel: true, unequal_lengths: true },
         keeps_training_data: true,
+        network: false,
     },
     fit: |params, train, _| Box::pin(async { Neighbours::fit(params, warped(params), train) }),
     load: |params, tensors, channels, classes| {
@@ -66,8 +68,10 @@ pub const EUCLIDEAN: Method = Method {
                   simple baseline.",
         credit: "Cover and Hart (1967)",
         params: &[K, COST],
+        presets: &[],
         accepts: Accepts { multichannel: true, unequal_lengths: false },
         keeps_training_data: true,
+        network: false,
     },
     fit: |params, train, _| Box::pin(async { Neighbours::fit(params, Metric::Lockstep, train) }),
     load: |params, tensors, channels, classes| {

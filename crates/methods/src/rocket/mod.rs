@@ -26,8 +26,10 @@ pub const METHOD: Method = Method {
                   most data.",
         credit: "Dempster, Petitjean and Webb (2020)",
         params: &[KERNELS],
+        presets: &[],
         accepts: Accepts { multichannel: true, unequal_lengths: true },
         keeps_training_data: false,
+        network: false,
     },
     fit: |params, train, job| Box::pin(fit(params, train, job)),
     load: |params, tensors, channels, classes| {

@@ -3,10 +3,14 @@
 mod cases;
 mod chart;
 mod controls;
+mod learning;
+mod offline;
 mod outcome;
 mod plot;
 
 pub use cases::Cases;
 pub use chart::Chart;
 pub use controls::{Choice, DropZone, Notes, Pager, Working, class_name, fact};
+pub use learning::Learning;
+pub use offline::Offline;
 pub use outcome::Outcome;

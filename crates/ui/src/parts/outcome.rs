@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use leptos::html::Div;
 use leptos::prelude::*;
-use serilab_core::text::{count, duration, percent};
+use serilab_core::History;
+use serilab_core::text::{count, duration, listed, percent};
 use serilab_engine::{ClassScores, ModelCard, figures};
 use serilab_plots::Figure;
 
-use super::{Cases, Chart, Notes, Pager, class_name, fact};
+use super::{Cases, Chart, Learning, Notes, Pager, class_name, fact};
 use crate::browser;
 use crate::state::page;
 use crate::state::records::Run;
@@ -17,7 +18,7 @@ const MISTAKES_PER_PAGE: usize = 12;
 
 #[component]
 pub fn Outcome(run: Arc<Run>) -> impl IntoView {
-    let scores = &run.evaluation.scores;
+    let (scores, histories) = (&run.evaluation.scores, &run.evaluation.histories);
     let confusion: Arc<dyn Figure> = Arc::new(figures::confusion(&scores.classes(), &scores.confusion));
     let cell = RwSignal::new(None);
     let ratio = |value: Option<f64>| value.map_or("–".to_owned(), percent);
@@ -60,8 +61,15 @@ pub fn Outcome(run: Arc<Run>) -> impl IntoView {
                 </div>
             </section>
         </div>
+        <Learning histories=Signal::stored(histories.clone()) notes=Signal::stored(kept(histories).into_iter().collect()) />
         <Mistakes run=run.clone() cell />
     }
+}
+
+fn kept(histories: &[History]) -> Option<String> {
+    let epochs: Vec<String> = histories.iter().filter_map(|history| Some((history.kept? + 1).to_string())).collect();
+    let noun = if epochs.len() > 1 { "epochs" } else { "epoch" };
+    (!epochs.is_empty()).then(|| format!("The model has the weights of {noun} {}. No test case had a say in that.", listed(epochs)))
 }
 
 #[component]
@@ -112,6 +120,7 @@ fn Headline(run: Arc<Run>) -> impl IntoView {
                 {fact("Balanced accuracy", percent(scores.balanced_accuracy))}
                 {fact("Log loss (lower is better)", format!("{:.3}", scores.log_loss))}
                 {fact("Time to fit", duration(fit))} {fact("Time to predict", duration(predict))}
+                {evaluation.device.clone().map(|device| fact("Trained on", device))}
             </dl>
             <Notes notes=evaluation.notes.iter().cloned().chain(run.card.privacy_note()).collect() />
         </section>

@@ -4,25 +4,31 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::lock::Mutex;
-use js_sys::{Date, Function};
+use js_sys::Date;
 use leptos::prelude::*;
-use serilab_core::text::duration;
-use serilab_core::{Error, Progress, Result, wire};
+use serilab_core::text::roughly;
+use serilab_core::{Device, Error, History, News, Progress, Result, wire};
 use serilab_engine::Request;
-use serilab_worker::Call;
+use serilab_worker::{Answer, Call};
 use web_sys::Blob;
 
-use super::crew::{Crew, Program};
+use super::crew::Crew;
+pub use super::crew::Program;
+use crate::host::Host;
 
 #[derive(Clone, Copy)]
 pub struct Activity {
     pub status: RwSignal<Option<Status>>,
+    /// What the call in progress has told so far.
+    pub histories: RwSignal<Vec<History>>,
+    pub notes: RwSignal<Vec<String>>,
     inner: StoredValue<Rc<Inner>, LocalStorage>,
 }
 
 struct Inner {
-    loader: Function,
-    program: &'static str,
+    host: Host,
+    /// Takes the calls that name no other.
+    program: Program,
     /// Counts cancellations, which may come while the program is still loading.
     cancelled: Cell<u32>,
     workers: usize,
@@ -34,16 +40,24 @@ struct Inner {
 pub struct Status {
     pub title: String,
     pub progress: Option<Progress>,
+    pub can_stop: bool,
     seconds: f64,
+}
+
+/// How a request is to be run.
+pub struct Order<'a> {
+    pub title: &'a str,
+    pub program: Program,
+    pub seed: u64,
+    pub device: Device,
 }
 
 impl Status {
     /// The stage, with the time left once there is enough to judge by.
     pub fn detail(&self) -> String {
         match &self.progress {
-            Some(Progress { fraction, stage }) if self.seconds > 1.0 && *fraction > 0.01 => {
-                let left = (self.seconds * (1.0 - fraction) / fraction).ceil();
-                format!("{stage} · about {} left", duration(left).replace(".0", ""))
+            Some(Progress { fraction, stage }) if self.seconds > 1.0 && *fraction * self.seconds > 0.01 => {
+                format!("{stage} · {} left", roughly(self.seconds * (1.0 - fraction) / fraction))
             }
             progress => progress.iter().map(|progress| progress.stage.as_str()).collect(),
         }
@@ -51,10 +65,10 @@ impl Status {
 }
 
 impl Activity {
-    pub fn new(loader: &Function, program: &'static str, workers: usize) -> Self {
+    pub fn new(host: &Host, program: Program, workers: usize) -> Self {
         let (cancelled, crew, turn) = (Cell::new(0), RefCell::default(), Mutex::new(()));
-        let inner = Inner { loader: loader.clone(), program, cancelled, workers, crew, turn };
-        Self { status: RwSignal::new(None), inner: StoredValue::new_local(Rc::new(inner)) }
+        let inner = Inner { host: host.clone(), program, cancelled, workers, crew, turn };
+        Self { status: RwSignal::new(None), histories: RwSignal::default(), notes: RwSignal::default(), inner: StoredValue::new_local(Rc::new(inner)) }
     }
 
     pub fn is_busy(self) -> bool {
@@ -64,24 +78,34 @@ impl Activity {
     /// Starts the workers ahead of their first call. A failure shows then.
     pub fn prepare(self) {
         let inner = self.inner.get_value();
-        leptos::task::spawn_local(async move { _ = inner.crew().await });
+        leptos::task::spawn_local(async move { _ = inner.crew(inner.program).await });
     }
 
     /// Waits for earlier calls, and then makes this one.
     pub async fn call(self, title: &str, call: &Call, blobs: &[Blob]) -> Result<(Vec<u8>, Vec<Blob>)> {
+        self.call_program(title, self.inner.get_value().program, call, blobs).await
+    }
+
+    async fn call_program(self, title: &str, program: Program, call: &Call, blobs: &[Blob]) -> Result<(Vec<u8>, Vec<Blob>)> {
         let inner = self.inner.get_value();
         let _turn = inner.turn.lock().await;
-        let start = Date::now();
-        let show = |progress| {
-            self.status.set(Some(Status {
-                title: title.to_owned(),
-                progress,
-                seconds: (Date::now() - start) / 1e3,
-            }));
+        let show = |progress: Option<Progress>, seconds| {
+            let can_stop = program.runs_networks() && progress.is_some();
+            self.status.set(Some(Status { title: title.to_owned(), progress, can_stop, seconds }));
         };
-        show(None);
-        let crew = inner.crew().await.inspect_err(|_| self.status.set(None))?;
-        let reply = crew.call(call, blobs, |progress| show(Some(progress))).await;
+        show(None, 0.0);
+        self.histories.write().clear();
+        self.notes.write().clear();
+        let crew = inner.crew(program).await.inspect_err(|_| self.status.set(None))?;
+        let start = Date::now();
+        let heed = |answer| match answer {
+            Answer::Progress(progress) => show(Some(progress), (Date::now() - start) / 1e3),
+            Answer::News(News::Started(members)) => self.histories.set(vec![History::default(); members]),
+            Answer::News(News::Learned(member, epochs)) => self.histories.write()[member].epochs.extend(epochs),
+            Answer::News(News::Note(note)) if !self.notes.read_untracked().contains(&note) => self.notes.write().push(note),
+            _ => {}
+        };
+        let reply = crew.call(call, blobs, heed).await;
         if !reply.reusable {
             inner.crew.take();
         }
@@ -97,9 +121,19 @@ impl Activity {
         files: Vec<(String, Blob)>,
         seed: u64,
     ) -> Result<R::Reply> {
-        let (keys, blobs): (_, Vec<_>) = files.into_iter().unzip();
-        let call = Call::Ask { name: R::NAME.to_owned(), request: wire::encode(request), keys, seed };
-        wire::decode(&self.call(title, &call, &blobs).await?.0)
+        let order = Order { title, program: self.inner.get_value().program, seed, device: Device::Cpu };
+        self.ask_with(order, request, files).await
+    }
+
+    pub async fn ask_with<R: Request>(self, order: Order<'_>, request: &R, files: Vec<(String, Blob)>) -> Result<R::Reply> {
+        let ((keys, blobs), Order { title, program, seed, device }): ((_, Vec<_>), _) = (files.into_iter().unzip(), order);
+        let call = Call::Ask { name: R::NAME.to_owned(), request: wire::encode(request), keys, seed, device };
+        wire::decode(&self.call_program(title, program, &call, &blobs).await?.0)
+    }
+
+    /// Asks the call in progress to end with the best that it has.
+    pub fn stop(self) {
+        self.inner.get_value().crew.borrow().iter().for_each(|crew| crew.stop());
     }
 
     /// Ends the call in progress, if any, and lets the workers go.
@@ -113,16 +147,16 @@ impl Activity {
 }
 
 impl Inner {
-    async fn crew(&self) -> Result<Rc<Crew>> {
+    async fn crew(&self, program: Program) -> Result<Rc<Crew>> {
         let cancelled = self.cancelled.get();
-        let program = Program::load(&self.loader, self.program).await?;
+        let code = program.load(&self.host).await?;
         if self.cancelled.get() != cancelled {
             return Err(Error::cancelled());
         }
         let mut slot = self.crew.borrow_mut();
         match &*slot {
-            Some(crew) => Ok(crew.clone()),
-            None => Ok(slot.insert(Rc::new(Crew::start(&program, self.workers)?)).clone()),
+            Some(crew) if crew.program == program => Ok(crew.clone()),
+            _ => Ok(slot.insert(Rc::new(Crew::start(&code, self.workers)?)).clone()),
         }
     }
 }

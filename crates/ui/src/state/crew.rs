@@ -2,35 +2,50 @@
 
 use std::rc::Rc;
 
-use js_sys::{Array, Function, Promise};
-use serilab_core::{Error, Progress, Result};
+use js_sys::Array;
+use serilab_core::{Error, ErrorKind, Result};
 use serilab_worker::{Answer, Bytes, Call, Link, browser_error};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, MessageChannel, MessagePort, Worker};
 
+use crate::host::Host;
+
+/// The files in `crates/worker/src/bin`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Program {
+    Engine,
+    Reader,
+    Nets,
+    Gpu,
+}
+
 /// What a worker is started from.
-pub struct Program {
+pub struct Code {
+    program: Program,
     script: String,
     module: JsValue,
 }
 
 impl Program {
-    pub async fn load(loader: &Function, name: &str) -> Result<Self> {
-        let promise: Promise =
-            loader.call1(&JsValue::NULL, &name.into()).map_err(browser_error)?.unchecked_into();
+    pub fn runs_networks(self) -> bool {
+        matches!(self, Self::Nets | Self::Gpu)
+    }
+
+    pub async fn load(self, host: &Host) -> Result<Code> {
         let unavailable = |error| Error {
+            kind: ErrorKind::NoWorker,
             fix: "This part of Serilab is fetched on first use. Go online and reload the page: your work is \
                   kept."
                 .into(),
             ..browser_error(error)
         };
-        let pair: Array = JsFuture::from(promise).await.map_err(unavailable)?.unchecked_into();
-        Ok(Self { script: pair.get(0).as_string().unwrap_or_default(), module: pair.get(1) })
+        let pair = host.program(["engine", "reader", "nets", "gpu"][self as usize]).await.map_err(unavailable)?;
+        Ok(Code { program: self, script: pair.get(0).as_string().unwrap_or_default(), module: pair.get(1) })
     }
 }
 
 pub struct Crew {
+    pub program: Program,
     link: Rc<Link>,
     workers: Vec<Worker>,
     on_death: Closure<dyn Fn(JsValue)>,
@@ -43,8 +58,8 @@ pub struct Reply {
 }
 
 impl Crew {
-    /// With one worker, the lead does everything itself.
-    pub fn start(program: &Program, workers: usize) -> Result<Self> {
+    /// With one worker the lead does everything itself, unless it must stay free to hear a stop.
+    pub fn start(code: &Code, workers: usize) -> Result<Self> {
         let page = MessageChannel::new().map_err(browser_error)?;
         let link = Rc::new(Link::new(page.port1()));
         let mourner = link.clone();
@@ -52,45 +67,50 @@ impl Crew {
             leptos::logging::error!("A worker died: {:?}", js_sys::Reflect::get(&event, &"data".into()));
             let fix = "It may have run out of memory. Try fewer cases or smaller settings, or use the \
                        serilab program.";
-            mourner.interrupt(Error::new("the computation stopped unexpectedly", fix));
+            mourner.interrupt(Error { kind: ErrorKind::NoWorker, ..Error::new("the computation stopped unexpectedly", fix) });
         });
-        let mut crew = Self { link, workers: Vec::new(), on_death };
+        let mut crew = Self { program: code.program, link, workers: Vec::new(), on_death };
         let mut ports = vec![page.port2()];
-        for _ in 0..if workers > 1 { workers } else { 0 } {
+        for _ in 0..if workers > 1 || code.program.runs_networks() { workers } else { 0 } {
             let channel = MessageChannel::new().map_err(browser_error)?;
-            crew.hire(program, false, &[channel.port1()]).map_err(browser_error)?;
+            crew.hire(code, false, &[channel.port1()]).map_err(browser_error)?;
             ports.push(channel.port2());
         }
-        crew.hire(program, true, &ports).map_err(browser_error)?;
+        crew.hire(code, true, &ports).map_err(browser_error)?;
         Ok(crew)
     }
 
-    fn hire(&mut self, program: &Program, leads: bool, ports: &[MessagePort]) -> Result<(), JsValue> {
-        let worker = self.workers.push_mut(Worker::new(&program.script)?);
+    fn hire(&mut self, code: &Code, leads: bool, ports: &[MessagePort]) -> Result<(), JsValue> {
+        let worker = self.workers.push_mut(Worker::new(&code.script)?);
         worker.set_onerror(Some(self.on_death.as_ref().unchecked_ref()));
         worker.set_onmessage(Some(self.on_death.as_ref().unchecked_ref()));
         worker.post_message_with_transfer(
-            &Array::of2(&program.module, &leads.into()),
+            &Array::of2(&code.module, &leads.into()),
             &ports.iter().collect::<Array>(),
         )
     }
 
-    pub async fn call(&self, call: &Call, blobs: &[Blob], report: impl Fn(Progress)) -> Reply {
+    /// `report` gets every answer but the last.
+    pub async fn call(&self, call: &Call, blobs: &[Blob], report: impl Fn(Answer)) -> Reply {
         let exchange = async {
             self.link.send(call, blobs)?;
             loop {
                 match self.link.receive().await? {
-                    (Answer::Progress(progress), _) => report(progress),
                     (Answer::Done { reply, bloated }, blobs) => {
                         return Ok(Reply {
                             outcome: reply.map(|Bytes(bytes)| (bytes, blobs)),
                             reusable: !bloated,
                         });
                     }
+                    (answer, _) => report(answer),
                 }
             }
         };
         exchange.await.unwrap_or_else(|error| Reply { outcome: Err(error), reusable: false })
+    }
+
+    pub fn stop(&self) {
+        _ = self.link.send(&Call::Stop, &[]);
     }
 
     pub fn cancel(&self) {

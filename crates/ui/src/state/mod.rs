@@ -6,26 +6,30 @@ mod database;
 mod exploring;
 mod opening;
 pub mod records;
+mod routing;
 mod training;
 mod workspace;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use serilab_core::{Error, ErrorKind, Result};
+use serilab_core::{Device, Error, ErrorKind, Result};
 use serilab_engine::Recipe;
 use serilab_plots::Theme;
 use web_sys::Blob;
 
 pub use activity::Activity;
+use activity::Program;
 pub use opening::{Purpose, Retry};
 use records::{DataSet, Record};
 use workspace::Workspace;
 
 use crate::browser;
+use crate::host::Host;
 use crate::steps::Step;
 
 #[derive(Clone, Copy)]
 pub struct Page {
+    pub host: StoredValue<Host, LocalStorage>,
     pub workspace: Workspace,
     /// Whether what earlier visits kept has been opened.
     pub restored: RwSignal<bool>,
@@ -36,6 +40,7 @@ pub struct Page {
     pub chosen_set: RwSignal<Option<String>>,
     pub recipe: RwSignal<Recipe>,
     pub seed: RwSignal<u32>,
+    pub device: RwSignal<Device>,
     /// The keys of the model and of the file that the Predict step uses.
     pub chosen_model: RwSignal<Option<String>>,
     pub chosen_input: RwSignal<Option<String>>,
@@ -48,6 +53,7 @@ pub struct Page {
     pub decoding: Activity,
     pub viewing: Activity,
     pub training: Activity,
+    pub estimating: Activity,
     pub predicting: Activity,
     pub exploring: Activity,
     pub exploration: exploring::Exploration,
@@ -65,13 +71,14 @@ pub fn page() -> Page {
 }
 
 impl Page {
-    pub fn provide(loader: js_sys::Function) {
+    pub fn provide(host: Host) {
         let (workspace, chosen_set) = (Workspace::new(), RwSignal::new(None::<String>));
         let current = Memo::new(move |_| {
             let (mut sets, chosen) = (workspace.sets(), chosen_set.get());
             sets.iter().rfind(|set| Some(&set.name) == chosen.as_ref()).cloned().or_else(|| sets.pop())
         });
         let page = Self {
+            host: StoredValue::new_local(host.clone()),
             workspace,
             restored: RwSignal::new(false),
             step: RwSignal::new(Step::in_address()),
@@ -80,18 +87,20 @@ impl Page {
             chosen_set,
             recipe: RwSignal::default(),
             seed: RwSignal::new(0),
+            device: RwSignal::default(),
+            estimating: Activity::new(&host, Program::Nets, browser::workers()),
             chosen_model: RwSignal::default(),
             chosen_input: RwSignal::default(),
             notices: RwSignal::default(),
             picker: NodeRef::new(),
             picking_for: StoredValue::new(None),
-            reading: Activity::new(&loader, "engine", 1),
-            decoding: Activity::new(&loader, "reader", 1),
-            viewing: Activity::new(&loader, "engine", 1),
-            training: Activity::new(&loader, "engine", browser::workers()),
-            exploring: Activity::new(&loader, "engine", browser::workers()),
+            reading: Activity::new(&host, Program::Engine, 1),
+            decoding: Activity::new(&host, Program::Reader, 1),
+            viewing: Activity::new(&host, Program::Engine, 1),
+            training: Activity::new(&host, Program::Engine, browser::workers()),
+            exploring: Activity::new(&host, Program::Engine, browser::workers()),
             exploration: Default::default(),
-            predicting: Activity::new(&loader, "engine", browser::workers()),
+            predicting: Activity::new(&host, Program::Engine, browser::workers()),
         };
         provide_context(page);
         page.reading.prepare();

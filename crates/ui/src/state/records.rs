@@ -80,7 +80,8 @@ impl PartialEq for Run {
 impl Run {
     /// Such as `Run 2: ROCKET`.
     pub fn title(&self) -> String {
-        format!("Run {}: {}", self.number, method_title(&self.evaluation.recipe))
+        let stopped = if self.evaluation.partial { " (stopped early)" } else { "" };
+        format!("Run {}: {}{stopped}", self.number, method_title(&self.evaluation.recipe))
     }
 
     /// The settings that differ from the defaults.

@@ -27,7 +27,7 @@ pub fn Compare(set: DataSet) -> impl IntoView {
     });
     let untried = move || {
         let is_new = |id: &&str| runs.read().iter().all(|run| run.evaluation.recipe.method != *id);
-        SPECS.iter().map(|spec| spec.id).filter(is_new).map(Recipe::new).collect::<Vec<_>>()
+        SPECS.iter().filter(|spec| !spec.network).map(|spec| spec.id).filter(is_new).map(Recipe::new).collect::<Vec<_>>()
     };
     let row = move |run: Arc<Run>| {
         let (evaluation, scores) = (&run.evaluation, &run.evaluation.scores);
@@ -86,7 +86,7 @@ pub fn Compare(set: DataSet) -> impl IntoView {
                         on:click=move |_| page.train(untried())
                     >
                         {move || {
-                            if runs.read().is_empty() { "Run every method" } else { "Run the other methods" }
+                            if runs.read().is_empty() { "Run every quick method" } else { "Run the other quick methods" }
                         }}
                     </button>
                 </Show>

@@ -3,6 +3,7 @@
 mod compare;
 mod data;
 mod explore;
+mod forecast;
 mod predict;
 mod settings;
 mod train;

@@ -163,14 +163,14 @@ pub fn Predict() -> impl IntoView {
         </section>
         <Working activity=page.predicting />
         {move || {
-            model.get().zip(input.get()).map(|(model, file)| view! { <Labelling model=model.key file /> })
+            model.get().zip(input.get()).map(|(model, file)| view! { <Labelling model file /> })
         }}
     }
 }
 
 /// Runs a model on a file for as long as both stay chosen.
 #[component]
-fn Labelling(model: String, file: Arc<DataFile>) -> impl IntoView {
+fn Labelling(model: Candidate, file: Arc<DataFile>) -> impl IntoView {
     let page = page();
     let (result, failed) = (RwSignal::new(None::<Arc<Predictions>>), RwSignal::new(false));
     let keys = StoredValue::new((model, file.key.clone()));
@@ -179,11 +179,13 @@ fn Labelling(model: String, file: Arc<DataFile>) -> impl IntoView {
         failed.set(false);
         page.attempt(async move {
             let bytes =
-                JsFuture::from(page.workspace.blob(&model)?.array_buffer()).await.map_err(browser_error)?;
+                JsFuture::from(page.workspace.blob(&model.key)?.array_buffer()).await.map_err(browser_error)?;
             let request = serilab_engine::Predict { model: Uint8Array::new(&bytes).to_vec() };
-            let reply = page.predicting.ask("Labelling", &request, page.workspace.blobs(&[file])?, 0).await;
+            let reply = page.ask_method(page.predicting, ("Labelling", &model.card.recipe), &request, &[file]).await;
             failed.try_set(reply.is_err());
-            result.try_set(Some(Arc::new(reply?)));
+            let (mut predictions, note): (Predictions, _) = reply?;
+            predictions.notes.extend(note);
+            result.try_set(Some(Arc::new(predictions)));
             Ok(())
         });
     };

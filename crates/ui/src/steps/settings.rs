@@ -3,29 +3,46 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use serilab_core::{Param, ParamKind};
+use serilab_core::{Device, Param, ParamKind};
+use serilab_engine::PRESET;
 
 use crate::parts::Choice;
 use crate::state::page;
+
+/// Shown as a setting, though it belongs to no method and no model.
+const DEVICE: Param = Param {
+    key: "device",
+    title: "Device",
+    help: "`auto` takes the graphics card (GPU) if this browser offers a real one, and otherwise the processor (CPU).",
+    kind: ParamKind::Choice { default: Device::NAMES[0], options: &Device::NAMES },
+};
 
 #[component]
 pub fn Settings() -> impl IntoView {
     let page = page();
     let spec = Memo::new(move |_| serilab_engine::spec(&page.recipe.read().method).ok());
-    let settings = Signal::derive(move || page.recipe.get().settings);
+    let settings = Signal::derive(move || page.recipe.read().with_preset());
+    let preset = Memo::new(move |_| page.recipe.read().settings.get(PRESET).cloned());
     let field = move |param: Param| {
-        field(
-            param,
-            settings,
-            Callback::new(move |text| _ = page.recipe.write().settings.insert(param.key.to_owned(), text)),
-        )
+        let set = move |text| {
+            let mut recipe = page.recipe.write();
+            // A preset is chosen to get its settings, so earlier edits give way.
+            recipe.settings.retain(|_, _| param.key != PRESET);
+            recipe.settings.insert(param.key.to_owned(), text);
+        };
+        field(param, settings, Callback::new(set))
+    };
+    let device = move || {
+        let value = Signal::derive(move || BTreeMap::from([(DEVICE.key.to_owned(), Device::NAMES[page.device.get() as usize].to_owned())]));
+        self::field(DEVICE, value, Callback::new(move |name: String| page.device.set(Device::named(&name).unwrap_or_default())))
     };
     let set_seed = move |text: String| page.seed.set(text.parse().unwrap_or(0));
     view! {
         <div class="settings">
             {move || {
+                preset.track();
                 spec.get().map(|spec| serilab_engine::params(spec).into_iter().map(field).collect_view())
-            }} <div>
+            }} {move || spec.get().filter(|spec| spec.network).map(|_| device())} <div>
                 <label class="choice">
                     <span>"Seed"</span>
                     <input

@@ -5,8 +5,9 @@ use serilab_core::Spec;
 use serilab_engine::{Recipe, SPECS};
 
 use super::Step;
+use super::forecast::Forecast;
 use super::settings::Settings;
-use crate::parts::Outcome;
+use crate::parts::{Learning, Outcome};
 use crate::state::page;
 use crate::state::records::{DataSet, method_title};
 
@@ -56,12 +57,17 @@ pub fn Train(set: DataSet) -> impl IntoView {
         let changes: String = recipe.changes().iter().map(|change| format!(", {change}")).collect();
         format!("{}{changes}, {scoring}.", method_title(&recipe))
     };
+    let is_busy = Memo::new(move |_| page.training.is_busy());
     view! {
+        <Show when=move || is_busy.get()>
+            <Learning histories=page.training.histories.into() notes=page.training.notes.into() />
+        </Show>
         <section class="card">
             <div class="heading">
                 <div>
                     <h1>"Learn from " {set.name.clone()}</h1>
                     <p class="muted">{plan}</p>
+                    <Forecast set=set.clone() />
                 </div>
                 <div class="actions">
                     <button disabled=move || page.training.is_busy() on:click=compare>

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use serilab::{Evaluate, Evaluation, Result};
+use serilab::{Estimate, Evaluate, Evaluation, Result};
 use serilab_core::text::{duration, percent, shortened};
 
 use crate::files;
@@ -29,7 +29,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
     let request = Evaluate { folds: arguments.folds as usize, ..Evaluate::new(arguments.training.recipe()?) };
     let problem = files::pair(&arguments.train, arguments.test.as_deref(), &common.columns())?;
-    let evaluation = common.run(request, &problem)?.evaluation;
+    let estimate = Estimate::of_evaluation(&request, problem.test.is_some());
+    let evaluation = common.train(&arguments.training, (request, estimate), &problem, Ok)?.evaluation;
     output::notes(&evaluation.notes);
     let about = json!({
         "model": evaluation.recipe.method,
@@ -39,6 +40,9 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
         "fit_seconds": evaluation.fit_seconds,
         "predict_seconds": evaluation.predict_seconds,
         "notes": evaluation.notes,
+        "histories": evaluation.histories,
+        "partial": evaluation.partial,
+        "device": evaluation.device,
     });
     Ok(Report { text: text(&evaluation), json: merged(&evaluation.scores, about) })
 }
@@ -47,9 +51,10 @@ fn text(evaluation: &Evaluation) -> String {
     let scores = &evaluation.scores;
     let (low, high) = scores.accuracy_interval;
     let times = format!(
-        "{} to fit, {} to predict",
+        "{} to fit, {} to predict{}",
         duration(evaluation.fit_seconds),
-        duration(evaluation.predict_seconds)
+        duration(evaluation.predict_seconds),
+        evaluation.device.as_ref().map(|device| format!(", on the {device}")).unwrap_or_default()
     );
     let headline = [
         row![

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use serilab::{Fit, Result};
+use serilab::{Estimate, Fit, Result};
 use serilab_core::text::count;
 
 use crate::files::{self, Destination};
@@ -25,12 +25,13 @@ pub fn run(Arguments { train, out, training }: &Arguments, common: &Common) -> R
     let request = Fit { recipe: training.recipe()? };
     let problem = files::problem(train, &common.columns())?;
     let destination = Destination::new(out, &[train, problem.data.name.as_ref()])?;
-    let model = common.run(request, &problem)?;
-    destination.write(&model.bytes)?;
+    let estimate = Estimate::of_fit(request.recipe.clone());
+    let mut model = common.train(training, (request, estimate), &problem, |model| destination.write(&model.bytes).map(|()| model))?;
+    model.notes.append(&mut model.account.notes);
     output::notes(model.notes.iter().chain(&model.card.privacy_note()));
     let (method, cases) = (&model.card.recipe.method, count(model.card.training_cases, "case"));
     Ok(Report {
         text: format!("Saved {method}, fitted on {cases}, to {}", out.display()),
-        json: merged(&model.card, json!({ "out": out.to_string_lossy(), "notes": model.notes })),
+        json: merged(&model.card, merged(&model.account, json!({ "out": out.to_string_lossy(), "notes": model.notes }))),
     })
 }

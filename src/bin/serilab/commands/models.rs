@@ -18,6 +18,9 @@ pub fn run() -> Report {
                 param.help
             );
         }
+        for preset in spec.presets {
+            text += &format!("    preset={} means {}\n", preset.name, preset.settings);
+        }
         text.push('\n');
     }
     let methods = SPECS.map(|spec| merged(spec, json!({ "params": params(spec) })));

@@ -1,13 +1,22 @@
 //! Stratified folds that never split a group.
 
 use rand::seq::SliceRandom;
-use serilab_core::{Dataset, random};
 
-/// The held-out cases of up to `folds` folds, none of them empty. Every case must be labelled.
-pub fn stratified(data: &Dataset, folds: usize, seed: u64) -> Vec<Vec<usize>> {
-    let classes: Vec<usize> = data.labels().codes().iter().flatten().copied().collect();
-    let sizes = data.labels().counts();
-    let mut units = data.units();
+use crate::{Dataset, random};
+
+impl Dataset {
+    /// The held-out cases of up to `folds` stratified folds. Every case must be labelled.
+    pub fn folds(&self, folds: usize, seed: u64) -> Vec<Vec<usize>> {
+        let classes: Vec<usize> = self.labels().codes().iter().flatten().copied().collect();
+        stratified(&classes, self.units(), folds, seed)
+    }
+}
+
+/// The held-out cases of up to `folds` folds, none of them empty. `classes` has each case's class, and
+/// the cases of a unit stay together.
+pub fn stratified(classes: &[usize], mut units: Vec<Vec<usize>>, folds: usize, seed: u64) -> Vec<Vec<usize>> {
+    let mut sizes = vec![0; classes.iter().max().map_or(0, |last| last + 1)];
+    classes.iter().for_each(|&class| sizes[class] += 1);
     units.shuffle(&mut random(seed, "folds", 0));
     units.sort_by_key(|unit| std::cmp::Reverse(unit.len()));
 
@@ -31,9 +40,9 @@ pub fn stratified(data: &Dataset, folds: usize, seed: u64) -> Vec<Vec<usize>> {
 #[cfg(test)]
 mod tests {
     use rand::RngExt;
-    use serilab_core::{Labels, Series};
+    
 
-    use super::*;
+    use crate::{Dataset, Labels, Series, random};
 
     fn data(seed: u64) -> Dataset {
         let mut rng = random(seed, "test", 0);
@@ -46,7 +55,7 @@ mod tests {
     fn each_case_is_held_out_once_and_each_class_evenly() {
         for seed in 0..200 {
             let data = data(seed);
-            let folds = stratified(&data, 5, seed);
+            let folds = data.folds(5, seed);
             let mut all = folds.concat();
             all.sort_unstable();
             assert!(all.into_iter().eq(0..data.len()) && folds.iter().all(|fold| !fold.is_empty()));
@@ -63,7 +72,7 @@ mod tests {
         for seed in 0..200 {
             let data = data(seed);
             let groups = Labels::new((0..data.len()).map(|case| Some((case % 7).to_string())));
-            let folds = stratified(&data.with_groups(Some(groups)), 5, seed);
+            let folds = data.with_groups(Some(groups)).folds(5, seed);
             for group in 0..7 {
                 assert!(folds.iter().filter(|fold| fold.iter().any(|case| case % 7 == group)).count() <= 1);
             }

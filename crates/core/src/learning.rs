@@ -1,0 +1,80 @@
+//! What a method that learns epoch by epoch shares with whoever runs it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Tensors;
+
+/// Where networks compute. It changes no setting of a model, which runs on any device.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub enum Device {
+    /// A graphics card if there is a real one, and otherwise the processor.
+    #[default]
+    Auto,
+    Cpu,
+    /// Even one that is emulated in software.
+    Gpu,
+}
+
+impl Device {
+    pub const NAMES: [&str; 3] = ["auto", "cpu", "gpu"];
+
+    pub fn named(name: &str) -> Option<Self> {
+        let index = Self::NAMES.iter().position(|known| known.eq_ignore_ascii_case(name))?;
+        Some([Self::Auto, Self::Cpu, Self::Gpu][index])
+    }
+}
+
+/// One pass over the training cases.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Epoch {
+    /// Over the batches, as they were learned from.
+    pub training: Fitness,
+    /// On the training cases that were set aside, if any.
+    pub validation: Option<Fitness>,
+    pub rate: f32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Fitness {
+    pub loss: f32,
+    pub accuracy: f32,
+}
+
+/// How one network learned.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct History {
+    pub epochs: Vec<Epoch>,
+    /// The index of the epoch whose weights the model holds.
+    pub kept: Option<usize>,
+}
+
+/// How a fit went. A model file does not hold it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Account {
+    /// One for each member of an ensemble.
+    pub histories: Vec<History>,
+    /// Whether it was stopped before its end.
+    pub partial: bool,
+    /// Where the last of it was computed.
+    pub device: Option<String>,
+    pub notes: Vec<String>,
+}
+
+/// What happens during a job, beyond its progress.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum News {
+    /// A fit begins, with this many members.
+    Started(usize),
+    /// A member's latest epochs.
+    Learned(usize, Vec<Epoch>),
+    /// A sentence for the user that should not wait for the end.
+    Note(String),
+}
+
+/// Keeps unfinished training, so that the same job can later go on from there.
+pub trait Checkpoints: Send + Sync {
+    fn load(&self, key: &str) -> Option<Tensors>;
+
+    /// Called often, so it may pass over a state unless that is the `last` for its key.
+    fn offer(&self, key: &str, last: bool, state: &dyn Fn() -> Tensors);
+}

@@ -1,0 +1,163 @@
+//! What the networks declare. They are built in `serilab-nets`, which a program that only lists them
+//! need not link.
+
+use serilab_core::{Accepts, Param, ParamKind, Preset, Spec};
+
+pub const SPECS: [&Spec; 6] = [&CNN, &LSTM, &CNN_LSTM, &TRANSFORMER, &RESNET, &INCEPTION_TIME];
+
+pub const PRESET: &str = "preset";
+
+const NETWORK: Spec = Spec {
+    id: "",
+    title: "",
+    summary: "",
+    credit: "",
+    params: &[],
+    presets: &[Preset { name: "study", settings: concat!("epochs=300 batch=32 ", study!()) }],
+    accepts: Accepts { multichannel: true, unequal_lengths: false },
+    keeps_training_data: false,
+    network: true,
+};
+
+/// What the study's settings have in common.
+macro_rules! study {
+    () => {
+        "plateau=0 keep=last normalize=train"
+    };
+}
+use study;
+
+const PUBLISHED: &str = "epochs=1500 batch=64 plateau=50 statistics=running";
+
+pub const CNN: Spec = Spec {
+    id: "cnn",
+    title: "CNN",
+    summary: "A small convolutional network. The quickest of the networks; suits cases that are aligned in time.",
+    credit: "LeCun and others (1989), in the study's form",
+    params: &params::<0, 9>(SMALL, 200, 1, []),
+    ..NETWORK
+};
+
+pub const LSTM: Spec = Spec {
+    id: "lstm",
+    title: "LSTM",
+    summary: "A recurrent network that reads each case from start to end. Suits short series.",
+    credit: "Hochreiter and Schmidhuber (1997)",
+    params: &params::<0, 9>(SMALL, 200, 1, []),
+    ..NETWORK
+};
+
+pub const CNN_LSTM: Spec = Spec {
+    id: "cnn-lstm",
+    title: "CNN-LSTM",
+    summary: "Shortens each case with convolutions, and reads the result with an LSTM.",
+    credit: "Hochreiter and Schmidhuber (1997), in the study's form",
+    params: &params::<0, 9>(SMALL, 200, 1, []),
+    ..NETWORK
+};
+
+pub const TRANSFORMER: Spec = Spec {
+    id: "transformer",
+    title: "Transformer",
+    summary: "Cuts each case into stretches, and weighs every stretch against every other (attention).",
+    credit: "Vaswani and others (2017)",
+    params: &params::<1, 10>(SMALL, 100, 1, [LAYOUT]),
+    presets: &[Preset { name: "study", settings: concat!("epochs=300 batch=32 rate=0.0001 layout=bare ", study!()) }],
+    ..NETWORK
+};
+
+pub const RESNET: Spec = Spec {
+    id: "resnet",
+    title: "ResNet",
+    summary: "A deep convolutional network. Finds patterns wherever they occur.",
+    credit: "Wang, Yan and Oates (2017)",
+    params: &params::<1, 10>(DEEP, 100, 1, [STATISTICS]),
+    presets: &[
+        Preset { name: "published", settings: "epochs=1500 batch=0 plateau=50 statistics=running" },
+        Preset { name: "study", settings: concat!("epochs=300 batch=16 rate=0.01 statistics=running ", study!()) },
+    ],
+    ..NETWORK
+};
+
+pub const INCEPTION_TIME: Spec = Spec {
+    id: "inceptiontime",
+    title: "InceptionTime",
+    summary: "Several deep networks that look at short and long patterns at once. Usually the most accurate \
+              network, and the slowest.",
+    credit: "Ismail Fawaz and others (2020)",
+    params: &params::<1, 10>(DEEP, 100, 5, [STATISTICS]),
+    presets: &[
+        Preset { name: "published", settings: PUBLISHED },
+        Preset { name: "study", settings: concat!("epochs=200 batch=64 members=1 statistics=running ", study!()) },
+    ],
+    ..NETWORK
+};
+
+const SMALL: &[&str] = &["quick", "study"];
+const DEEP: &[&str] = &["quick", "published", "study"];
+
+const LAYOUT: Param = Param {
+    key: "layout",
+    title: "Layout",
+    help: "`patches` describes each stretch and marks its place. `bare` attends to the raw steps, as in the study.",
+    kind: ParamKind::Choice { default: "patches", options: &["patches", "bare"] },
+};
+
+const STATISTICS: Param = Param {
+    key: "statistics",
+    title: "Batch normalisation",
+    help: "`measured` takes its statistics anew for the weights that are kept. `running` keeps the averages \
+           from training, which lag in a short run.",
+    kind: ParamKind::Choice { default: "measured", options: &["measured", "running"] },
+};
+
+/// The parameters of every network, and then its `own`.
+const fn params<const OWN: usize, const ALL: usize>(
+    presets: &'static [&'static str],
+    epochs: usize,
+    members: usize,
+    own: [Param; OWN],
+) -> [Param; ALL] {
+    const fn whole(key: &'static str, title: &'static str, help: &'static str, [default, min, max]: [usize; 3]) -> Param {
+        Param { key, title, help, kind: ParamKind::Integer { default, min, max } }
+    }
+    let shared = [
+        Param {
+            key: PRESET,
+            title: "Preset",
+            help: "Sets the other defaults. `quick` aims to finish soon; the others repeat a paper's settings.",
+            kind: ParamKind::Choice { default: "quick", options: presets },
+        },
+        whole("epochs", "Passes (epochs)", "How many times to go through the training cases.", [epochs, 1, 100_000]),
+        whole("batch", "Cases per step (batch)", "`0` takes a tenth of the cases, and at most 64.", [16, 0, 65_536]),
+        whole("members", "Networks (members)", "Each starts from other weights, and their answers are averaged.", [members, 1, 50]),
+        Param {
+            key: "rate",
+            title: "Learning rate",
+            help: "The size of each step.",
+            kind: ParamKind::Number { default: 0.001, min: 1e-7, max: 1e6 },
+        },
+        whole("plateau", "Slow down after", "Halves the rate after this many epochs without progress. `0` never does.", [10, 0, 100_000]),
+        whole("patience", "Stop early after", "Ends after this many epochs without a lower loss. `0` never does.", [0, 0, 100_000]),
+        Param {
+            key: "validation",
+            title: "Share set aside (validation)",
+            help: "Training cases that are not learned from, and whose loss judges each epoch. With `0` the \
+                   training loss does.",
+            kind: ParamKind::Number { default: 0.0, min: 0.0, max: 0.5 },
+        },
+        Param {
+            key: "keep",
+            title: "Weights to keep",
+            help: "Those of the epoch with the `best` loss, or of the `last`.",
+            kind: ParamKind::Choice { default: "best", options: &["best", "last"] },
+        },
+    ];
+    assert!(ALL == shared.len() + OWN);
+    let (mut all, mut index) = ([shared[0]; ALL], 0);
+    while index < ALL {
+        all[index] = if index < shared.len() { shared[index] } else { own[index - shared.len()] };
+        index += 1;
+    }
+    all
+}

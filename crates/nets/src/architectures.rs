@@ -1,0 +1,175 @@
+//! The networks, layer by layer. Model files name weights by their order here, so a released network
+//! must not change: a variant is a new layout.
+
+use serde::{Deserialize, Serialize};
+use serilab_core::Params;
+
+use crate::graph::{Filters, Graph, Node};
+use crate::ops::Pool;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Architecture {
+    Cnn,
+    Lstm,
+    CnnLstm,
+    Transformer,
+    BareTransformer,
+    ResNet,
+    Inception,
+}
+
+/// A network for one shape of data.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Design {
+    pub architecture: Architecture,
+    pub steps: usize,
+    pub channels: usize,
+    pub classes: usize,
+}
+
+impl Design {
+    pub fn new(architecture: Architecture, params: &Params, [steps, channels, classes]: [usize; 3]) -> Self {
+        let is_bare = architecture == Architecture::Transformer && params.choice("layout") == "bare";
+        Self { architecture: if is_bare { Architecture::BareTransformer } else { architecture }, steps, channels, classes }
+    }
+
+    pub fn graph(&self) -> Graph {
+        let (mut graph, x) = Graph::new(self.steps, self.channels);
+        let net = &mut graph;
+        let features = match self.architecture {
+            Architecture::Cnn => cnn(net, x),
+            Architecture::Lstm => lstm(net, x),
+            Architecture::CnnLstm => {
+                let x = shrink(net, x, &[32, 64]);
+                lstm(net, x)
+            }
+            Architecture::Transformer => transformer(net, x),
+            Architecture::BareTransformer => bare_transformer(net, x),
+            Architecture::ResNet => resnet(net, x),
+            Architecture::Inception => inception(net, x),
+        };
+        net.convolve(features, Filters::dense(self.classes));
+        graph
+    }
+
+    pub fn is_recurrent(&self) -> bool {
+        matches!(self.architecture, Architecture::Lstm | Architecture::CnnLstm)
+    }
+}
+
+fn shrink(net: &mut Graph, mut x: Node, widths: &[usize]) -> Node {
+    for &width in widths {
+        x = net.convolve(x, Filters::new(&[3], width).biased().relu());
+        if x.steps >= 3 {
+            x = net.max_pool(x, Pool { size: 3, stride: 3, padding: 0 });
+        }
+    }
+    x
+}
+
+fn cnn(net: &mut Graph, x: Node) -> Node {
+    let x = shrink(net, x, &[32, 64, 128]);
+    let x = net.flatten(x);
+    (0..3).fold(x, |x, _| net.convolve(x, Filters::dense(64).relu()))
+}
+
+fn lstm(net: &mut Graph, x: Node) -> Node {
+    let x = net.lstm(x, 100);
+    let x = net.dropout(x, 0.5);
+    net.convolve(x, Filters::dense(100).relu())
+}
+
+/// Convolutions describe each of at most `PATCHES` stretches, and each stretch learns a mark of its place.
+/// Blocks normalise first (Xiong et al. 2020), which needs no warm-up of the learning rate.
+fn transformer(net: &mut Graph, x: Node) -> Node {
+    const PATCHES: usize = 24;
+    const WIDTH: usize = 64;
+    let size = x.steps.div_ceil(PATCHES);
+    let x = net.convolve(x, Filters::new(&[16, 8], WIDTH / 2).biased().relu());
+    let x = net.max_pool(x, Pool { size, stride: size, padding: size / 2 });
+    let x = net.convolve(x, Filters::new(&[3], WIDTH).biased());
+    let mut x = net.mark_places(x);
+    for _ in 0..2 {
+        let y = net.layer_norm(x);
+        let y = net.attention(y, [4, WIDTH / 4], 0.0);
+        let y = net.dropout(y, 0.1);
+        x = net.add(x, y);
+        let y = net.layer_norm(x);
+        let y = net.convolve(y, Filters::dense(2 * WIDTH).relu());
+        let y = net.convolve(y, Filters::dense(WIDTH));
+        let y = net.dropout(y, 0.1);
+        x = net.add(x, y);
+    }
+    let x = net.layer_norm(x);
+    net.average_steps(x)
+}
+
+fn bare_transformer(net: &mut Graph, mut x: Node) -> Node {
+    for _ in 0..4 {
+        let y = net.attention(x, [4, 256], 0.25);
+        let y = net.dropout(y, 0.25);
+        let y = net.layer_norm(y);
+        x = net.add(x, y);
+        let y = net.convolve(x, Filters::dense(4).relu());
+        let y = net.dropout(y, 0.25);
+        let y = net.convolve(y, Filters::dense(x.channels));
+        let y = net.layer_norm(y);
+        x = net.add(x, y);
+    }
+    // An average over steps would leave the network blind to their order.
+    let x = net.average_channels(x);
+    let x = net.convolve(x, Filters::dense(128).relu());
+    net.dropout(x, 0.4)
+}
+
+fn resnet(net: &mut Graph, mut x: Node) -> Node {
+    for (block, width) in [64, 128, 128].into_iter().enumerate() {
+        let shortcut = if block < 2 { net.convolve(x, Filters::dense(width)) } else { x };
+        let shortcut = net.batch_norm(shortcut, None, false);
+        for (taps, shortcut) in [(&[8], None), (&[5], None), (&[3], Some(shortcut))] {
+            x = net.convolve(x, Filters::new(taps, width).biased());
+            x = net.batch_norm(x, shortcut, true);
+        }
+    }
+    net.average_steps(x)
+}
+
+fn inception(net: &mut Graph, mut x: Node) -> Node {
+    for _ in 0..2 {
+        let deep = (0..3).fold(x, |x, _| inception_module(net, x));
+        let shortcut = net.convolve(x, Filters::new(&[1], deep.channels));
+        x = net.batch_norm(shortcut, Some(deep), true);
+    }
+    net.average_steps(x)
+}
+
+fn inception_module(net: &mut Graph, x: Node) -> Node {
+    let narrow = if x.channels > 1 { net.convolve(x, Filters::new(&[1], 32)) } else { x };
+    let scales = net.convolve(narrow, Filters::new(&[40, 20, 10], 32));
+    let pooled = net.max_pool(x, Pool { size: 3, stride: 1, padding: 1 });
+    let pooled = net.convolve(pooled, Filters::new(&[1], 32));
+    let joined = net.join(scales, pooled);
+    net.batch_norm(joined, None, true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Architecture::*;
+    use super::*;
+
+    #[test]
+    fn parameter_counts_are_those_of_the_specification() {
+        let table = [
+            (Cnn, [64_740, 64_260]),
+            (Lstm, [53_304, 51_304]),
+            (CnnLstm, [83_320, 82_840]),
+            (BareTransformer, [124_388, 42_188]),
+            (ResNet, [507_396, 504_516]),
+            (Inception, [491_140, 420_708]),
+        ];
+        for (architecture, counts) in table {
+            let count = |channels| Design { architecture, steps: 100, channels, classes: 4 }.graph().weights.size();
+            assert_eq!([6, 1].map(count), counts, "{architecture:?}");
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! Which worker program a method's requests go to.
+
+use leptos::prelude::*;
+use serilab_core::{Device, ErrorKind, Result};
+use serilab_engine::{Recipe, Request};
+
+use super::Page;
+use super::activity::{Activity, Order, Program};
+
+const GPU_FAILED: &str = "The GPU could not be used after all, so the CPU did the work.";
+
+impl Page {
+    /// Asks about the stored files with these keys. Also returns what to tell the user, if anything.
+    pub async fn ask_method<R: Request>(
+        self,
+        activity: Activity,
+        (title, recipe): (&str, &Recipe),
+        request: &R,
+        keys: &[String],
+    ) -> Result<(R::Reply, Option<String>)> {
+        let (seed, device) = (self.seed.get_untracked().into(), self.device.get_untracked());
+        let ask = async |program, device| {
+            activity.ask_with(Order { title, program, seed, device }, request, self.workspace.blobs(keys)?).await
+        };
+        let host = self.host.get_value();
+        let program = match device {
+            _ if !recipe.is_network() => Program::Engine,
+            Device::Auto | Device::Gpu if host.has_gpu(device == Device::Gpu).await.is_truthy() => Program::Gpu,
+            _ => Program::Nets,
+        };
+        match ask(program, device).await {
+            // The worker itself carries on when its device is lost, unless that kills it.
+            Err(error) if program == Program::Gpu && error.kind == ErrorKind::NoWorker => {
+                Ok((ask(Program::Nets, Device::Cpu).await?, Some(GPU_FAILED.to_owned())))
+            }
+            reply => Ok((reply?, None)),
+        }
+    }
+}
