@@ -53,7 +53,12 @@ fn lint(tools: &Tools) -> Result {
     let deny = ["--", "--deny=warnings"];
     run(tools.command("cargo").args(["fmt", "--all", "--check"]))?;
     run(tools.command("cargo").args(clippy).args(["--workspace", "--all-features"]).args(deny))?;
-    let wasm = ["--target=wasm32-unknown-unknown", "--package=serilab-ui", "--package=serilab-worker", "--features=serilab-worker/nets"];
+    let wasm = [
+        "--target=wasm32-unknown-unknown",
+        "--package=serilab-ui",
+        "--package=serilab-worker",
+        "--features=serilab-worker/nets",
+    ];
     run(tools.wasm_command("cargo")?.args(clippy).args(wasm).args(deny))?;
     run(tools.npm()?.args(["run", "lint"]))
 }

@@ -25,11 +25,15 @@ pub fn site() -> Result {
     let version = format!("{:x}", hasher.finish());
 
     files.retain(|name| name != "service-worker.js");
-    let (later, files): (Vec<_>, Vec<_>) = files.iter().partition(|name| PROGRAMS[1..].iter().any(|lazy| name.starts_with(lazy)));
+    let (later, files): (Vec<_>, Vec<_>) =
+        files.iter().partition(|name| PROGRAMS[1..].iter().any(|lazy| name.starts_with(lazy)));
     for script in ["boot.js", "service-worker.js"].map(|name| site.join(name)) {
         let text = fs::read_to_string(&script)?;
         let (before, after) = text.split_once(PLACEHOLDER).ok_or("a script has lost its placeholder")?;
-        fs::write(script, format!(r#"{before}{{ version: "{version}", files: {files:?}, later: {later:?} }}{after}"#))?;
+        fs::write(
+            script,
+            format!(r#"{before}{{ version: "{version}", files: {files:?}, later: {later:?} }}{after}"#),
+        )?;
     }
     for script in PROGRAMS.map(|name| site.join(name).with_extension("js")) {
         fs::write(&script, format!("{};\n// {version}", fs::read_to_string(&script)?))?;

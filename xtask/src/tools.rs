@@ -149,8 +149,14 @@ impl Tools {
 
     /// Gives a Linux machine with no Vulkan driver Mesa's, which includes one in software.
     pub fn vulkan(&self) {
-        let has_driver = ["/usr/share", "/etc"].iter().any(|root| std::fs::read_dir(format!("{root}/vulkan/icd.d")).is_ok_and(|mut drivers| drivers.next().is_some()));
-        if cfg!(target_os = "linux") && !has_driver && self.apt(&["libvulkan1", "mesa-vulkan-drivers"]).is_err() {
+        let has_driver = ["/usr/share", "/etc"].iter().any(|root| {
+            std::fs::read_dir(format!("{root}/vulkan/icd.d"))
+                .is_ok_and(|mut drivers| drivers.next().is_some())
+        });
+        if cfg!(target_os = "linux")
+            && !has_driver
+            && self.apt(&["libvulkan1", "mesa-vulkan-drivers"]).is_err()
+        {
             eprintln!("The GPU tests need a Vulkan driver, such as Mesa's (mesa-vulkan-drivers).");
         }
     }

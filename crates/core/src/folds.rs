@@ -40,7 +40,6 @@ pub fn stratified(classes: &[usize], mut units: Vec<Vec<usize>>, folds: usize, s
 #[cfg(test)]
 mod tests {
     use rand::RngExt;
-    
 
     use crate::{Dataset, Labels, Series, random};
 

@@ -189,7 +189,8 @@ impl Job {
             waiting().extend(task);
             meter.check()
         };
-        self.deal(work, std::iter::from_fn(|| waiting().pop_front()), (self.pool.as_deref(), width), accept).await
+        self.deal(work, std::iter::from_fn(|| waiting().pop_front()), (self.pool.as_deref(), width), accept)
+            .await
     }
 
     async fn deal<W: Work>(

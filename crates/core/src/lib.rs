@@ -11,8 +11,8 @@ mod params;
 mod random;
 mod series;
 mod tensors;
-mod threads;
 pub mod text;
+mod threads;
 pub mod wire;
 mod work;
 

@@ -34,4 +34,3 @@ pub fn run_here<W: Work>(
 ) -> Result<()> {
     tasks.enumerate().try_for_each(|(index, task)| accept(index, work.run(task)))
 }
-

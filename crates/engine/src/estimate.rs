@@ -45,7 +45,8 @@ impl Estimate {
         });
         match Model::fit(&self.recipe, &problem.data, &job).await {
             Err(error) if error.kind == ErrorKind::Cancelled => {
-                let [(prepared, _), (end, done)] = marks.lock().expect("no report panicked").expect("a report cancelled");
+                let [(prepared, _), (end, done)] =
+                    marks.lock().expect("no report panicked").expect("a report cancelled");
                 Ok(prepared + (end - prepared) / done)
             }
             finished => finished.map(|_| start.elapsed().as_secs_f64()),

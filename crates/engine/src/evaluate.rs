@@ -122,8 +122,14 @@ impl Request for Evaluate {
     async fn run(self, problem: &Problem, job: &Job) -> Result<Evaluated> {
         let recipe = self.recipe.complete()?;
         let train = trainable(&problem.data)?;
-        let mut trial =
-            Trial { recipe, seed: job.seed(), fit_seconds: 0.0, predict_seconds: 0.0, notes: Vec::new(), partial: false };
+        let mut trial = Trial {
+            recipe,
+            seed: job.seed(),
+            fit_seconds: 0.0,
+            predict_seconds: 0.0,
+            notes: Vec::new(),
+            partial: false,
+        };
         let (evaluation, model) = match &problem.test {
             Some(test) => {
                 let labels = test_labels(&train, test, &mut trial.notes)?;
@@ -194,11 +200,16 @@ impl Evaluate {
         }
         let (mut model, done) = last.expect("the first fold always counts");
         if self.keep_model && !trial.partial {
-            let whole = Model::fit(&trial.recipe, train, &job.part(folds.len(), parts).stage("Final model")).await?;
+            let whole =
+                Model::fit(&trial.recipe, train, &job.part(folds.len(), parts).stage("Final model")).await?;
             trial.partial = whole.account().partial;
             if !trial.partial {
                 let selected = whole.selection_notes(train).into_iter();
-                trial.notes.extend(selected.map(|note| format!("Each fold made its own selection. For the final model: {note}")));
+                trial
+                    .notes
+                    .extend(selected.map(|note| {
+                        format!("Each fold made its own selection. For the final model: {note}")
+                    }));
                 model = whole;
             }
         }

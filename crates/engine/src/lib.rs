@@ -27,5 +27,5 @@ pub use methods::{Recipe, SPECS, params, spec, work_kind};
 pub use model::{Model, ModelCard};
 pub use predict::{Predict, Predictions};
 pub use request::{Problem, Request};
-pub use serilab_methods::networks::PRESET;
 pub use scores::{ClassScores, Scores};
+pub use serilab_methods::networks::PRESET;

@@ -21,7 +21,8 @@ const NETWORKS: &[Method] = &[];
 pub const SPECS: [&Spec; METHODS.len() + networks::SPECS.len()] = {
     let (mut specs, mut index) = ([METHODS[0].spec; _], 0);
     while index < specs.len() {
-        specs[index] = if index < METHODS.len() { METHODS[index].spec } else { networks::SPECS[index - METHODS.len()] };
+        specs[index] =
+            if index < METHODS.len() { METHODS[index].spec } else { networks::SPECS[index - METHODS.len()] };
         index += 1;
     }
     specs
@@ -53,7 +54,8 @@ pub fn params(spec: &Spec) -> Vec<Param> {
 
 /// The code for work that reaches a worker under this name.
 pub fn work_kind(name: &str) -> Result<WorkKind> {
-    let found = linked().flat_map(|method| method.work)
+    let found = linked()
+        .flat_map(|method| method.work)
         .chain(&crate::diagnose::WORK)
         .find(|kind| kind.name() == name);
     found
@@ -94,7 +96,8 @@ impl Recipe {
         let presets = spec(&self.method).map_or(&[][..], |spec| spec.presets);
         let name = self.settings.get(networks::PRESET).map_or("", |name| name.trim());
         let preset = presets.iter().filter(|preset| preset.name.eq_ignore_ascii_case(name));
-        let pairs = preset.flat_map(|preset| preset.settings.split(' ')).filter_map(|pair| pair.split_once('='));
+        let pairs =
+            preset.flat_map(|preset| preset.settings.split(' ')).filter_map(|pair| pair.split_once('='));
         let mut settings = self.settings.clone();
         pairs.for_each(|(key, value)| _ = settings.entry(key.to_owned()).or_insert(value.to_owned()));
         settings
@@ -125,7 +128,8 @@ impl Recipe {
     pub fn changes(&self) -> Vec<String> {
         let mut preset = self.clone();
         preset.settings.retain(|key, _| key == networks::PRESET);
-        let [plain, preset] = [Self::new(&self.method), preset].map(|recipe| recipe.complete().unwrap_or(recipe).settings);
+        let [plain, preset] =
+            [Self::new(&self.method), preset].map(|recipe| recipe.complete().unwrap_or(recipe).settings);
         let defaults = |key: &str| if key == networks::PRESET { &plain } else { &preset };
         let changed = self.settings.iter().filter(|&(key, value)| defaults(key).get(key) != Some(value));
         changed.map(|(key, value)| format!("{key}={value}")).collect()

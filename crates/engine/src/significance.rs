@@ -8,7 +8,9 @@ impl Evaluation {
     pub fn mcnemar(&self, other: &Self) -> f64 {
         let mut wins = [0, 0];
         for ours in &self.outcomes {
-            let Ok(place) = other.outcomes.binary_search_by_key(&ours.case, |theirs| theirs.case) else { continue };
+            let Ok(place) = other.outcomes.binary_search_by_key(&ours.case, |theirs| theirs.case) else {
+                continue;
+            };
             let theirs = other.outcomes[place];
             let (ours, theirs) = (ours.truth == ours.predicted, theirs.truth == theirs.predicted);
             wins[usize::from(theirs)] += u32::from(ours != theirs);

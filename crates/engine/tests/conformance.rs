@@ -17,7 +17,7 @@ fn recipes() -> impl Iterator<Item = Recipe> {
 
 /// With time enough for a network to learn an easy task.
 fn able_recipes() -> impl Iterator<Item = Recipe> {
-    scaled_down(40, 1)
+    scaled_down(80, 1)
 }
 
 fn scaled_down(epochs: usize, members: usize) -> impl Iterator<Item = Recipe> {

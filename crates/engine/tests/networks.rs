@@ -39,7 +39,8 @@ fn the_best_epoch_is_kept_and_patience_ends_the_run() {
     let (data, recipe) = (noise(60), Recipe::new("cnn").set("validation", 0.3));
     let early = fit(&recipe.clone().set("patience", 5), &data, &on_cpu());
     let history = early.account().histories.remove(0);
-    let (kept, losses) = (history.kept.unwrap(), history.epochs.iter().map(|epoch| epoch.validation.unwrap().loss));
+    let (kept, losses) =
+        (history.kept.unwrap(), history.epochs.iter().map(|epoch| epoch.validation.unwrap().loss));
     assert_eq!(losses.reduce(f32::min), Some(history.epochs[kept].validation.unwrap().loss));
     assert_eq!(history.epochs.len(), kept + 6);
     let ended_there = fit(&recipe.set("epochs", kept + 1).set("keep", "last"), &data, &on_cpu());
@@ -61,14 +62,19 @@ fn cases_set_aside_are_not_learned_from() {
 fn every_epoch_is_told_as_it_ends_and_members_differ() {
     let (sender, news) = std::sync::mpsc::channel();
     let job = on_cpu().with_news(move |news| sender.send(news).unwrap());
-    let histories = fit(&Recipe::new("lstm").set("epochs", 9).set("members", 2), &noise(20), &job).account().histories;
+    let histories =
+        fit(&Recipe::new("lstm").set("epochs", 9).set("members", 2), &noise(20), &job).account().histories;
     let mut told = vec![Vec::new(); 2];
     for news in news.try_iter() {
         if let News::Learned(member, epochs) = news {
             told[member].extend(epochs);
         }
     }
-    assert!(told.iter().eq(histories.iter().map(|history| &history.epochs)) && told[0].len() == 9 && told[0] != told[1]);
+    assert!(
+        told.iter().eq(histories.iter().map(|history| &history.epochs))
+            && told[0].len() == 9
+            && told[0] != told[1]
+    );
 }
 
 #[derive(Default)]
@@ -89,7 +95,8 @@ impl Checkpoints for Shelf {
 fn a_run_that_is_stopped_and_resumed_ends_as_a_straight_one() {
     let data = noise(40);
     for method in ["lstm", "resnet"] {
-        let recipe = Recipe::new(method).set("epochs", 30).set("batch", 7).set("members", 2).set("validation", 0.2);
+        let recipe =
+            Recipe::new(method).set("epochs", 30).set("batch", 7).set("members", 2).set("validation", 0.2);
         let (straight, shelf) = (fit(&recipe, &data, &on_cpu()), Arc::new(Shelf::default()));
         let job = || on_cpu().with_checkpoints(shelf.clone());
         for fraction in [1e-9, 0.02] {
@@ -98,11 +105,16 @@ fn a_run_that_is_stopped_and_resumed_ends_as_a_straight_one() {
         }
         for _ in ["unfinished", "finished"] {
             let resumed = fit(&recipe, &data, &job());
-            assert!(resumed.save() == straight.save() && resumed.account().histories == straight.account().histories);
+            assert!(
+                resumed.save() == straight.save()
+                    && resumed.account().histories == straight.account().histories
+            );
             assert!(resumed.account().notes.concat().contains("Resumed") && !resumed.account().partial);
         }
         for (recipe, data) in [(recipe.clone().set("rate", 0.002), &data), (recipe.clone(), &noise(41))] {
-            assert!(!fit(&recipe, data, &stopping_at(job(), 0.0)).account().notes.concat().contains("Resumed"));
+            assert!(
+                !fit(&recipe, data, &stopping_at(job(), 0.0)).account().notes.concat().contains("Resumed")
+            );
         }
     }
 }
@@ -130,7 +142,10 @@ fn a_stopped_cross_validation_scores_only_its_finished_folds() {
         let evaluation = stopped.evaluation;
         assert!(evaluation.partial && evaluation.outcomes.len() == cases && evaluation.scores.cases == cases);
         assert!(evaluation.outcomes.iter().all(|outcome| *outcome == whole.outcomes[outcome.case]));
-        assert_eq!((stopped.model.unwrap().card.training_cases, evaluation.histories[0].epochs.len()), (24, 300));
+        assert_eq!(
+            (stopped.model.unwrap().card.training_cases, evaluation.histories[0].epochs.len()),
+            (24, 300)
+        );
         assert_eq!(whole.mcnemar(&evaluation), 1.0);
     }
 }
@@ -162,7 +177,9 @@ fn a_preset_changes_defaults_and_gives_way_to_settings() {
     assert_eq!(recipe.changes(), ["batch=8", "preset=study"]);
     assert_eq!(Recipe::new("inceptiontime").complete().unwrap().settings["members"], "5");
     for spec in SPECS {
-        spec.presets.iter().for_each(|preset| drop(Recipe::new(spec.id).set("preset", preset.name).check().unwrap()));
+        spec.presets
+            .iter()
+            .for_each(|preset| drop(Recipe::new(spec.id).set("preset", preset.name).check().unwrap()));
     }
 }
 
@@ -193,7 +210,8 @@ fn every_network_learns_on_a_gpu_as_on_the_cpu() {
             let [cpu, gpu] = [&on_cpu(), &on_gpu].map(|job| probabilities(&model, &data, job));
             assert!(cpu.iter().zip(gpu).all(|(cpu, gpu)| (cpu - gpu).abs() < 1e-4), "{recipe:?}");
         }
-        let is_emulated = ["llvmpipe", "SwiftShader", "Basic Render"].iter().any(|name| device.contains(name));
+        let is_emulated =
+            ["llvmpipe", "SwiftShader", "Basic Render"].iter().any(|name| device.contains(name));
         let chosen = fit(&recipe, &data, &Job::new(0)).account().device.unwrap();
         assert_eq!(chosen == "CPU", is_emulated || recipe.method.contains("lstm"), "{recipe:?} on {chosen}");
     }

@@ -62,7 +62,10 @@ pub const TRANSFORMER: Spec = Spec {
     summary: "Cuts each case into stretches, and weighs every stretch against every other (attention).",
     credit: "Vaswani and others (2017)",
     params: &params::<1, 10>(SMALL, 100, 1, [LAYOUT]),
-    presets: &[Preset { name: "study", settings: concat!("epochs=300 batch=32 rate=0.0001 layout=bare ", study!()) }],
+    presets: &[Preset {
+        name: "study",
+        settings: concat!("epochs=300 batch=32 rate=0.0001 layout=bare ", study!()),
+    }],
     ..NETWORK
 };
 
@@ -74,7 +77,10 @@ pub const RESNET: Spec = Spec {
     params: &params::<1, 10>(DEEP, 100, 1, [STATISTICS]),
     presets: &[
         Preset { name: "published", settings: "epochs=1500 batch=0 plateau=50 statistics=running" },
-        Preset { name: "study", settings: concat!("epochs=300 batch=16 rate=0.01 statistics=running ", study!()) },
+        Preset {
+            name: "study",
+            settings: concat!("epochs=300 batch=16 rate=0.01 statistics=running ", study!()),
+        },
     ],
     ..NETWORK
 };
@@ -88,7 +94,10 @@ pub const INCEPTION_TIME: Spec = Spec {
     params: &params::<1, 10>(DEEP, 100, 5, [STATISTICS]),
     presets: &[
         Preset { name: "published", settings: PUBLISHED },
-        Preset { name: "study", settings: concat!("epochs=200 batch=64 members=1 statistics=running ", study!()) },
+        Preset {
+            name: "study",
+            settings: concat!("epochs=200 batch=64 members=1 statistics=running ", study!()),
+        },
     ],
     ..NETWORK
 };
@@ -118,7 +127,12 @@ const fn params<const OWN: usize, const ALL: usize>(
     members: usize,
     own: [Param; OWN],
 ) -> [Param; ALL] {
-    const fn whole(key: &'static str, title: &'static str, help: &'static str, [default, min, max]: [usize; 3]) -> Param {
+    const fn whole(
+        key: &'static str,
+        title: &'static str,
+        help: &'static str,
+        [default, min, max]: [usize; 3],
+    ) -> Param {
         Param { key, title, help, kind: ParamKind::Integer { default, min, max } }
     }
     let shared = [
@@ -128,17 +142,42 @@ const fn params<const OWN: usize, const ALL: usize>(
             help: "Sets the other defaults. `quick` aims to finish soon; the others repeat a paper's settings.",
             kind: ParamKind::Choice { default: "quick", options: presets },
         },
-        whole("epochs", "Passes (epochs)", "How many times to go through the training cases.", [epochs, 1, 100_000]),
-        whole("batch", "Cases per step (batch)", "`0` takes a tenth of the cases, and at most 64.", [16, 0, 65_536]),
-        whole("members", "Networks (members)", "Each starts from other weights, and their answers are averaged.", [members, 1, 50]),
+        whole(
+            "epochs",
+            "Passes (epochs)",
+            "How many times to go through the training cases.",
+            [epochs, 1, 100_000],
+        ),
+        whole(
+            "batch",
+            "Cases per step (batch)",
+            "`0` takes a tenth of the cases, and at most 64.",
+            [16, 0, 65_536],
+        ),
+        whole(
+            "members",
+            "Networks (members)",
+            "Each starts from other weights, and their answers are averaged.",
+            [members, 1, 50],
+        ),
         Param {
             key: "rate",
             title: "Learning rate",
             help: "The size of each step.",
             kind: ParamKind::Number { default: 0.001, min: 1e-7, max: 1e6 },
         },
-        whole("plateau", "Slow down after", "Halves the rate after this many epochs without progress. `0` never does.", [10, 0, 100_000]),
-        whole("patience", "Stop early after", "Ends after this many epochs without a lower loss. `0` never does.", [0, 0, 100_000]),
+        whole(
+            "plateau",
+            "Slow down after",
+            "Halves the rate after this many epochs without progress. `0` never does.",
+            [10, 0, 100_000],
+        ),
+        whole(
+            "patience",
+            "Stop early after",
+            "Ends after this many epochs without a lower loss. `0` never does.",
+            [0, 0, 100_000],
+        ),
         Param {
             key: "validation",
             title: "Share set aside (validation)",

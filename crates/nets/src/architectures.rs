@@ -30,7 +30,12 @@ pub struct Design {
 impl Design {
     pub fn new(architecture: Architecture, params: &Params, [steps, channels, classes]: [usize; 3]) -> Self {
         let is_bare = architecture == Architecture::Transformer && params.choice("layout") == "bare";
-        Self { architecture: if is_bare { Architecture::BareTransformer } else { architecture }, steps, channels, classes }
+        Self {
+            architecture: if is_bare { Architecture::BareTransformer } else { architecture },
+            steps,
+            channels,
+            classes,
+        }
     }
 
     pub fn graph(&self) -> Graph {
@@ -168,7 +173,8 @@ mod tests {
             (Inception, [491_140, 420_708]),
         ];
         for (architecture, counts) in table {
-            let count = |channels| Design { architecture, steps: 100, channels, classes: 4 }.graph().weights.size();
+            let count =
+                |channels| Design { architecture, steps: 100, channels, classes: 4 }.graph().weights.size();
             assert_eq!([6, 1].map(count), counts, "{architecture:?}");
         }
     }

@@ -33,12 +33,25 @@ pub struct Network {
 
 impl Network {
     /// A row for each of `cases`.
-    pub async fn logits(&self, graph: &Graph, series: &Series, cases: &[usize], on: &Processor) -> Result<Vec<f32>, Unusable> {
+    pub async fn logits(
+        &self,
+        graph: &Graph,
+        series: &Series,
+        cases: &[usize],
+        on: &Processor,
+    ) -> Result<Vec<f32>, Unusable> {
         let weights = graph.weights.split(&on.flat(self.weights.clone()));
-        let statistics = if self.statistics.is_empty() { Vec::new() } else { graph.statistics.split(&on.flat(self.statistics.clone())) };
+        let statistics = if self.statistics.is_empty() {
+            Vec::new()
+        } else {
+            graph.statistics.split(&on.flat(self.statistics.clone()))
+        };
         let mut logits = Vec::new();
         for cases in cases.chunks(block_cases(graph)) {
-            logits.extend(read(graph.run(on.ops, &weights, on.batch(series, cases), Mode::Using(&statistics)).logits).await?);
+            logits.extend(
+                read(graph.run(on.ops, &weights, on.batch(series, cases), Mode::Using(&statistics)).logits)
+                    .await?,
+            );
         }
         Ok(logits)
     }
@@ -49,7 +62,10 @@ impl Network {
     }
 
     pub fn load(graph: &Graph, prefix: &str, tensors: &mut Tensors) -> Result<Self> {
-        Ok(Self { weights: graph.weights.load(prefix, tensors)?, statistics: graph.statistics.load(prefix, tensors)? })
+        Ok(Self {
+            weights: graph.weights.load(prefix, tensors)?,
+            statistics: graph.statistics.load(prefix, tensors)?,
+        })
     }
 }
 
@@ -65,7 +81,12 @@ pub fn log_probabilities(logits: &[f32]) -> impl Iterator<Item = f64> {
 }
 
 impl Ensemble {
-    pub fn load(architecture: Architecture, params: &Params, tensors: &mut Tensors, [channels, classes]: [usize; 2]) -> Result<Self> {
+    pub fn load(
+        architecture: Architecture,
+        params: &Params,
+        tensors: &mut Tensors,
+        [channels, classes]: [usize; 2],
+    ) -> Result<Self> {
         let sizes: Vec<u32> = tensors.take_shaped("network.sizes", &[2])?;
         let (steps, members) = (sizes[0] as usize, sizes[1] as usize);
         if !(1..=Series::MOST_STEPS).contains(&steps) || !(1..=params.integer("members")).contains(&members) {
@@ -83,7 +104,9 @@ impl Ensemble {
         let mut average = vec![0.0; series.len() * self.design.classes];
         for member in &self.members {
             let logits = member.logits(&graph, series, &cases, on).await?;
-            for (average, log) in average.iter_mut().zip(logits.chunks(self.design.classes).flat_map(log_probabilities)) {
+            for (average, log) in
+                average.iter_mut().zip(logits.chunks(self.design.classes).flat_map(log_probabilities))
+            {
                 *average += log.exp() / self.members.len() as f64;
             }
         }
@@ -126,7 +149,10 @@ impl Classifier for Ensemble {
         job.run(self, blocks.map(|block| series.select(block)), |_, block| rows.extend(block)).await?;
         if let Some(place) = rows.iter().position(|chance| !chance.is_finite()) {
             let problem = format!("the network's numbers overflow on case {}", place / classes);
-            return Err(Error::new(problem, "Check that the case is in the same units as the training data."));
+            return Err(Error::new(
+                problem,
+                "Check that the case is in the same units as the training data.",
+            ));
         }
         Ok(Array2::from_shape_vec((cases.len(), classes), rows).expect("each case has a row"))
     }

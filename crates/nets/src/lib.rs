@@ -17,9 +17,16 @@ macro_rules! method {
     ($spec:ident, $architecture:ident) => {
         Method {
             spec: &networks::$spec,
-            fit: |params, train, job| Box::pin(training::fit(Architecture::$architecture, params, train, job)),
+            fit: |params, train, job| {
+                Box::pin(training::fit(Architecture::$architecture, params, train, job))
+            },
             load: |params, tensors, channels, classes| {
-                Ok(Box::new(Ensemble::load(Architecture::$architecture, params, tensors, [channels, classes])?))
+                Ok(Box::new(Ensemble::load(
+                    Architecture::$architecture,
+                    params,
+                    tensors,
+                    [channels, classes],
+                )?))
             },
             work: &[WorkKind::of::<training::Course>(), WorkKind::of::<Ensemble>()],
         }

@@ -39,7 +39,10 @@ pub async fn serve(skills: Skills, page: Link, helpers: Vec<Link>) -> Result<Inf
             Call::Open { names, columns } => open(names, &blobs, &columns, skills.decode).await,
             Call::Example(index) => opened(example(index), Vec::new()),
             Call::Ask { name, request, keys, seed, device } => {
-                let job = Job::new(seed).with_device(device).with_progress(report).with_news(|news| tell(&Answer::News(news)));
+                let job = Job::new(seed)
+                    .with_device(device)
+                    .with_progress(report)
+                    .with_news(|news| tell(&Answer::News(news)));
                 let job = pool.iter().cloned().fold(job, Job::with_pool);
                 let reply = async {
                     (skills.answer)(&name, &request, &recent.problem(keys, &blobs).await?, &job).await

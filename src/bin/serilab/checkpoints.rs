@@ -41,10 +41,13 @@ impl Folder {
 
     /// Removes the checkpoints of this run, and any that nobody came back for.
     pub fn clear(&self) {
-        let own: Vec<PathBuf> = self.written.lock().expect("no write panicked").keys().map(|key| self.file(key)).collect();
+        let own: Vec<PathBuf> =
+            self.written.lock().expect("no write panicked").keys().map(|key| self.file(key)).collect();
         for path in fs::read_dir(&self.path).into_iter().flatten().flatten().map(|entry| entry.path()) {
-            let age = path.metadata().and_then(|about| about.modified()).ok().and_then(|time| time.elapsed().ok());
-            if own.contains(&path) || (path.extension() == Some(EXTENSION.as_ref()) && age > Some(ABANDONED)) {
+            let age =
+                path.metadata().and_then(|about| about.modified()).ok().and_then(|time| time.elapsed().ok());
+            if own.contains(&path) || (path.extension() == Some(EXTENSION.as_ref()) && age > Some(ABANDONED))
+            {
                 _ = fs::remove_file(path);
             }
         }
@@ -54,7 +57,13 @@ impl Folder {
 impl Checkpoints for Folder {
     fn load(&self, key: &str) -> Option<Tensors> {
         self.written.lock().expect("no write panicked").insert(key.to_owned(), Instant::now());
-        Some(CONTAINER.unpack::<String>(&fs::read(self.file(key)).ok()?).ok().filter(|(stored, _)| stored == key)?.1)
+        Some(
+            CONTAINER
+                .unpack::<String>(&fs::read(self.file(key)).ok()?)
+                .ok()
+                .filter(|(stored, _)| stored == key)?
+                .1,
+        )
     }
 
     fn offer(&self, key: &str, last: bool, state: &dyn Fn() -> Tensors) {
@@ -64,7 +73,8 @@ impl Checkpoints for Folder {
         if is_due || (last && (spent >= INTERVALS.0 || self.stop.is_stopped())) {
             // If the folder cannot be made, the write says so.
             _ = fs::create_dir_all(&self.path);
-            let outcome = Destination::new(&self.file(key), &[]).and_then(|file| file.write(&CONTAINER.pack(&key, &state())));
+            let outcome = Destination::new(&self.file(key), &[])
+                .and_then(|file| file.write(&CONTAINER.pack(&key, &state())));
             if let Err(error) = outcome
                 && !self.has_failed.swap(true, Ordering::Relaxed)
             {

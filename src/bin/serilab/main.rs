@@ -13,6 +13,11 @@ use clap::{Parser, Subcommand};
 
 use commands::{convert, demo, diagnose, evaluate, fit, inspect, models, predict};
 
+// Training frees and takes the same large buffers at every step. The system's allocator hands them back to
+// the kernel each time, which costs a third of the speed.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Classify time series with one or many channels.
 ///
 /// With no command, runs a short benchmark on generated examples.

@@ -51,12 +51,17 @@ impl Common {
         }
         if !self.json {
             let time = roughly(self.run(estimate, problem)?);
-            output::tell("note", &format!("Training should take {time}. Ctrl-C stops it and keeps the best model so far."));
+            output::tell(
+                "note",
+                &format!("Training should take {time}. Ctrl-C stops it and keeps the best model so far."),
+            );
         }
         let (reply, stop, folder) = self.with_job(|job| {
             let (stop, handled) = (job.canceller(), job.canceller());
             // Without a handler, Ctrl-C still ends the program and the last checkpoint still stands.
-            _ = ctrlc::set_handler(move || if handled.is_stopped() { std::process::exit(INTERRUPTED) } else { handled.stop() });
+            _ = ctrlc::set_handler(move || {
+                if handled.is_stopped() { std::process::exit(INTERRUPTED) } else { handled.stop() }
+            });
             let folder = Folder::new(training.checkpoints.clone(), stop.clone()).map(Arc::new);
             let job = folder.iter().fold(job.clone(), |job, folder| job.with_checkpoints(folder.clone()));
             (block_on(request.run(problem, &job)), stop, folder)

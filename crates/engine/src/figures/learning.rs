@@ -4,8 +4,10 @@ use serilab_core::{Epoch, Fitness, History};
 use serilab_plots::{Curve, Curves, Ink, Key, Panel};
 
 type Part = (&'static str, Ink, fn(&Epoch) -> Option<Fitness>);
-const PARTS: [Part; 2] =
-    [("Training cases", Ink::Accent, |epoch| Some(epoch.training)), ("Cases set aside", Ink::Contrast, |epoch| epoch.validation)];
+const PARTS: [Part; 2] = [
+    ("Training cases", Ink::Accent, |epoch| Some(epoch.training)),
+    ("Cases set aside", Ink::Contrast, |epoch| epoch.validation),
+];
 
 /// Loss and accuracy by epoch, with a line for each member.
 pub fn learning(histories: &[History]) -> Curves {
@@ -17,14 +19,18 @@ pub fn learning(histories: &[History]) -> Curves {
             for (name, ink, fitness) in parts() {
                 let values = history.epochs.iter().filter_map(fitness).map(|fitness| value(fitness).into());
                 let points = (1..).map(f64::from).zip(values).collect();
-                let name = if histories.len() > 1 { format!("{name}, network {member}") } else { name.to_owned() };
+                let name =
+                    if histories.len() > 1 { format!("{name}, network {member}") } else { name.to_owned() };
                 curves.push(Curve { name, ink, points, band: Vec::new(), case: None });
             }
         }
         Panel { title: title.to_owned(), curves }
     };
     Curves {
-        panels: vec![panel("Loss (lower is better)", |fitness| fitness.loss), panel("Accuracy (%)", |fitness| 100.0 * fitness.accuracy)],
+        panels: vec![
+            panel("Loss (lower is better)", |fitness| fitness.loss),
+            panel("Accuracy (%)", |fitness| 100.0 * fitness.accuracy),
+        ],
         keys: parts().map(|(name, ink, _)| Key::line(name, ink)).collect(),
         x_title: "Epoch",
         y_title: "",

@@ -11,4 +11,3 @@ pub fn waves(seed: u64, cases: usize, channels: usize, steps: impl Fn(usize) -> 
     }
     Dataset::new("waves", series, Labels::new((0..cases).map(|case| Some(["a", "b", "c"][case % 3]))))
 }
-

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 
 use fearless_simd::dispatch;
 
-use super::product::{self, Windows, block_rows, copy_rows, stride};
+use super::product::{self, PANEL, Panels, Windows, block_rows, copy_rows, stride};
 use super::winograd::{Spacing, TILE, Winograd};
 use crate::lanes::Aligned;
 use crate::{InstructionSet, WIDEST};
@@ -47,40 +47,47 @@ pub struct Filters {
 impl Filters {
     /// Where the padding is odd, the extra zero is on the right.
     pub fn new(set: InstructionSet, shape: Shape, weights: &[f32]) -> Self {
-        Self::prepare(Plan::new(set, shape, (shape.taps - 1) / 2), |rows| {
-            copy_rows(weights, shape.outputs, rows, stride(shape.outputs), shape.outputs);
-        })
+        Self::prepare(Plan::new(set, shape, (shape.taps - 1) / 2), |panels, to| panels.write(weights, 0, to))
     }
 
     /// The filters that turn the gradient of the outputs into that of the inputs.
     pub fn backward(set: InstructionSet, shape: Shape, weights: &[f32]) -> Self {
         let swapped = Shape { inputs: shape.outputs, outputs: shape.inputs, ..shape };
-        Self::prepare(Plan::new(set, swapped, shape.taps / 2), |rows| {
-            let reversed = weights.chunks(shape.inputs * shape.outputs).rev();
-            for (tap, rows) in reversed.zip(rows.chunks_mut(shape.outputs * stride(shape.inputs))) {
-                product::transpose(tap, shape.outputs, rows);
+        Self::prepare(Plan::new(set, swapped, shape.taps / 2), |panels, to| {
+            for (tap, weights) in weights.chunks(shape.inputs * shape.outputs).rev().enumerate() {
+                panels.write_transposed(weights, tap * shape.outputs, to);
             }
         })
     }
 
-    fn prepare(plan: Plan, write: impl FnOnce(&mut [f32])) -> Self {
-        let mut weights = Aligned::default();
-        let (tap, plane) = (plan.tap_size(), plan.pieces * plan.tap_size());
-        let out = weights.filled(plan.points * plane, 0.0);
+    fn prepare(plan: Plan, write: impl FnOnce(Panels, &mut [f32])) -> Self {
+        let (mut weights, panels) = (Aligned::default(), plan.panels());
+        let out = weights.filled(plan.points * panels.size(), 0.0);
         match plan.winograd {
-            None => write(out),
+            None => write(panels, out),
             Some(Winograd { filter, .. }) => SCRATCH.with_borrow_mut(|scratch| {
-                let plain = scratch.padded.filled(filter.taken * plane, 0.0);
-                write(plain);
-                let from = Spacing { row: tap, group: filter.taken * tap };
-                filter.mix(plan.set, [plan.pieces, tap], (plain, from), (out, Spacing { row: plane, group: tap }));
+                let (plain, tap) =
+                    (Panels { rows: panels.rows * filter.taken, ..panels }, plan.shape.inputs * PANEL);
+                let taps = scratch.padded.filled(plain.size(), 0.0);
+                write(plain, taps);
+                let (from, to) = (
+                    Spacing { row: tap, group: filter.taken * tap },
+                    Spacing { row: panels.size(), group: tap },
+                );
+                filter.mix(plan.set, [panels.count() * plan.pieces, tap], (taps, from), (out, to));
             }),
         }
         Self { plan, weights }
     }
 
     /// Adds the convolution of whole cases and `bias` to `out`, and then applies ReLU if asked.
-    pub fn add_to(&self, (input, from): (&[f32], Band), bias: &[f32], relu: bool, (out, to): (&mut [f32], Band)) {
+    pub fn add_to(
+        &self,
+        (input, from): (&[f32], Band),
+        bias: &[f32],
+        relu: bool,
+        (out, to): (&mut [f32], Band),
+    ) {
         let Plan { set, shape, tiles, points, .. } = self.plan;
         let (row, block) = (stride(shape.outputs), self.plan.block_cases() * shape.steps);
         let floor = if relu { 0.0 } else { f32::NEG_INFINITY };
@@ -90,17 +97,23 @@ impl Filters {
                 let rows = planes[0].starts.len();
                 let plane = rows.next_multiple_of(block_rows(set)) * row;
                 let mut sums = products.sized(points * plane);
-                let weights = self.weights.values().chunks(self.plan.pieces * self.plan.tap_size());
+                let weights = self.weights.values().chunks(self.plan.panels().size());
                 for ((&windows, weights), sums) in planes.iter().zip(weights).zip(sums.chunks_mut(plane)) {
                     product::multiply(set, windows, weights, shape.outputs, sums);
                 }
                 if let Some(Winograd { outputs, .. }) = self.plan.winograd {
                     let steps = results.sized(rows * TILE * row);
                     let (from, to) = (Spacing { row: plane, group: row }, Spacing { row, group: TILE * row });
-                    outputs.mix(set, [rows, shape.outputs.next_multiple_of(WIDEST)], (sums, from), (steps, to));
+                    outputs.mix(
+                        set,
+                        [rows, shape.outputs.next_multiple_of(WIDEST)],
+                        (sums, from),
+                        (steps, to),
+                    );
                     sums = steps;
                 }
-                let cases = sums.chunks(tiles * self.plan.tile * row).zip(out.chunks_mut(shape.steps * to.channels));
+                let cases =
+                    sums.chunks(tiles * self.plan.tile * row).zip(out.chunks_mut(shape.steps * to.channels));
                 dispatch!(set.0, _ => for (sums, out) in cases {
                     for (sums, out) in sums.chunks_exact(row).zip(out.chunks_exact_mut(to.channels)) {
                         finish(&sums[..shape.outputs], bias, floor, &mut out[to.first..]);
@@ -135,7 +148,9 @@ pub fn weight_gradient(
     SCRATCH.with_borrow_mut(|Scratch { padded, signal, starts, products, results }| {
         let mut totals = Aligned::default();
         let mut totals = totals.filled(plan.points * plane, 0.0);
-        for (input, gradient) in input.chunks(block * shape.inputs).zip(gradient.chunks(block * band.channels)) {
+        for (input, gradient) in
+            input.chunks(block * shape.inputs).zip(gradient.chunks(block * band.channels))
+        {
             let planes = plan.windows((input, Band::whole(shape.inputs)), padded, signal, starts);
             let rows = planes[0].starts.len();
             let mut slopes = results.sized(rows * plan.tile * row);
@@ -147,19 +162,28 @@ pub fn weight_gradient(
             }
             if let Some(Winograd { outputs, .. }) = plan.winograd {
                 let points = products.sized(plan.points * rows * row);
-                let (from, to) = (Spacing { row, group: TILE * row }, Spacing { row: rows * row, group: row });
+                let (from, to) =
+                    (Spacing { row, group: TILE * row }, Spacing { row: rows * row, group: row });
                 let size = [rows, shape.outputs.next_multiple_of(WIDEST)];
-                spread.get_or_insert_with(|| outputs.transposed()).mix(set, size, (slopes, from), (points, to));
+                spread.get_or_insert_with(|| outputs.transposed()).mix(
+                    set,
+                    size,
+                    (slopes, from),
+                    (points, to),
+                );
                 slopes = points;
             }
-            for ((&windows, slopes), totals) in planes.iter().zip(slopes.chunks(rows * row)).zip(totals.chunks_mut(plane)) {
+            for ((&windows, slopes), totals) in
+                planes.iter().zip(slopes.chunks(rows * row)).zip(totals.chunks_mut(plane))
+            {
                 product::add_transposed(set, windows, slopes, shape.outputs, totals);
             }
         }
         if let Some(Winograd { filter, .. }) = plan.winograd {
-            let tap = plan.tap_size();
+            let tap = shape.inputs * row;
             let taps = results.sized(plan.pieces * filter.taken * tap);
-            let (from, to) = (Spacing { row: plane, group: tap }, Spacing { row: tap, group: filter.taken * tap });
+            let (from, to) =
+                (Spacing { row: plane, group: tap }, Spacing { row: tap, group: filter.taken * tap });
             filter.transposed().mix(set, [plan.pieces, tap], (totals, from), (taps, to));
             totals = taps;
         }
@@ -185,20 +209,23 @@ struct Plan {
 impl Plan {
     fn new(set: InstructionSet, shape: Shape, left: usize) -> Self {
         let Shape { steps, taps, inputs, outputs } = shape;
-        let direct = Self { set, shape, left, winograd: None, tile: 1, tiles: steps, pieces: taps, points: 1 };
+        let direct =
+            Self { set, shape, left, winograd: None, tile: 1, tiles: steps, pieces: taps, points: 1 };
         let piece = if taps <= 5 { taps } else { TILE };
         let (tiles, pieces, points) = (steps.div_ceil(TILE), taps.div_ceil(piece), TILE + piece - 1);
         // The transforms are repaid only if there are many channels to multiply.
-        let pays = inputs.is_multiple_of(WIDEST) && outputs >= WIDEST && 3 * tiles * pieces * points <= 2 * steps * taps;
+        let pays = inputs.is_multiple_of(WIDEST)
+            && outputs >= WIDEST
+            && 3 * tiles * pieces * points <= 2 * steps * taps;
         if taps < 3 || !pays {
             return direct;
         }
         Self { winograd: Some(Winograd::new(piece)), tile: TILE, tiles, pieces, points, ..direct }
     }
 
-    /// The length of one tap's weights, laid out as a right operand.
-    fn tap_size(&self) -> usize {
-        self.shape.inputs * stride(self.shape.outputs)
+    /// The weights for one point.
+    fn panels(&self) -> Panels {
+        Panels { rows: self.pieces * self.shape.inputs, columns: self.shape.outputs }
     }
 
     fn block_cases(&self) -> usize {
@@ -219,7 +246,9 @@ impl Plan {
         let period = self.tiles + self.pieces - usize::from(self.winograd.is_none());
         let rows = cases * period;
         let mut values = padded.sized(rows * self.tile * inputs + WIDEST);
-        for (case, padded) in input.chunks(steps * band.channels).zip(values.chunks_mut(period * self.tile * inputs)) {
+        for (case, padded) in
+            input.chunks(steps * band.channels).zip(values.chunks_mut(period * self.tile * inputs))
+        {
             let (before, rest) = padded.split_at_mut(self.left * inputs);
             let (within, after) = rest.split_at_mut(steps * inputs);
             copy_rows(&case[band.first..], band.channels, within, inputs, inputs);
@@ -230,12 +259,15 @@ impl Plan {
         let plane = (rows * inputs).next_multiple_of(2 * WIDEST) + WIDEST;
         if let Some(winograd) = self.winograd {
             let points = signal.sized(self.points * plane);
-            let (from, to) = (Spacing { row: inputs, group: TILE * inputs }, Spacing { row: plane, group: inputs });
+            let (from, to) =
+                (Spacing { row: inputs, group: TILE * inputs }, Spacing { row: plane, group: inputs });
             winograd.signal.mix(self.set, [rows - 1, inputs], (values, from), (points, to));
             values = points;
         }
         starts.clear();
-        starts.extend((0..cases).flat_map(|case| (0..self.tiles).map(move |tile| (case * period + tile) * inputs)));
+        starts.extend(
+            (0..cases).flat_map(|case| (0..self.tiles).map(move |tile| (case * period + tile) * inputs)),
+        );
         let (values, starts, width) = (&*values, &**starts, self.pieces * inputs);
         (0..self.points).map(|point| Windows { values: &values[point * plane..], starts, width }).collect()
     }

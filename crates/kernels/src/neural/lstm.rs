@@ -6,7 +6,7 @@
 use fearless_simd::dispatch;
 
 use super::flushed;
-use super::product::{self, Windows, block_rows, copy_rows, stride};
+use super::product::{self, Panels, Windows, block_rows, copy_rows, stride};
 use crate::lanes::Aligned;
 use crate::{InstructionSet, WIDEST};
 
@@ -47,8 +47,9 @@ impl Lstm {
     }
 
     pub fn new(set: InstructionSet, shape: Shape, weights: &[f32]) -> Self {
-        let (mut packed, gates) = (Aligned::default(), 4 * shape.units);
-        copy_rows(weights, gates, packed.filled(shape.terms() * stride(gates), 0.0), stride(gates), gates);
+        let (mut packed, panels) =
+            (Aligned::default(), Panels { rows: shape.terms(), columns: 4 * shape.units });
+        panels.write(weights, 0, packed.filled(panels.size(), 0.0));
         Self { set, shape, weights: packed }
     }
 
@@ -56,9 +57,11 @@ impl Lstm {
     pub fn forward(&self, cases: &[f32], states: &mut [f32]) -> Trace {
         let (Shape { steps, inputs, units }, set) = (self.shape, self.set);
         let (block, width, row) = (block_rows(set), self.shape.terms(), stride(4 * units));
-        let mut trace = Trace { terms: Aligned::default(), gates: Aligned::default(), cells: Aligned::default() };
+        let mut trace =
+            Trace { terms: Aligned::default(), gates: Aligned::default(), cells: Aligned::default() };
         let terms = trace.terms.sized((steps + 1) * block * width + WIDEST);
-        let (gates, cells) = (trace.gates.sized(steps * block * row), trace.cells.sized((steps + 1) * block * units));
+        let (gates, cells) =
+            (trace.gates.sized(steps * block * row), trace.cells.sized((steps + 1) * block * units));
         for (index, case) in cases.chunks(steps * inputs).enumerate() {
             for (values, terms) in case.chunks(inputs).zip(terms.chunks_mut(block * width)) {
                 terms[index * width + units..][..inputs].copy_from_slice(values);
@@ -71,8 +74,15 @@ impl Lstm {
         let mut squashed = vec![0.0; block * units];
         for (step, gates) in gates.chunks_exact_mut(block * row).enumerate() {
             let (now, next) = terms[step * block * width..].split_at_mut(block * width);
-            product::multiply(set, Windows { values: now, starts: &starts, width }, self.weights.values(), 4 * units, gates);
-            let (before, after) = cells[step * block * units..][..2 * block * units].split_at_mut(block * units);
+            product::multiply(
+                set,
+                Windows { values: now, starts: &starts, width },
+                self.weights.values(),
+                4 * units,
+                gates,
+            );
+            let (before, after) =
+                cells[step * block * units..][..2 * block * units].split_at_mut(block * units);
             dispatch!(set.0, _ => {
                 for (case, gates) in gates.chunks_exact_mut(row).enumerate() {
                     for (gate, scale) in gates.iter_mut().zip(&scales) {
@@ -106,15 +116,16 @@ pub struct LstmBackward {
 impl LstmBackward {
     pub fn new(set: InstructionSet, shape: Shape, weights: &[f32], wants_inputs: bool) -> Self {
         let (columns, gates) = (shape.units + if wants_inputs { shape.inputs } else { 0 }, 4 * shape.units);
-        let mut transposed = Aligned::default();
-        product::transpose(&weights[..columns * gates], gates, transposed.filled(gates * stride(columns), 0.0));
+        let (mut transposed, panels) = (Aligned::default(), Panels { rows: gates, columns });
+        panels.write_transposed(&weights[..columns * gates], 0, transposed.filled(panels.size(), 0.0));
         Self { set, shape, columns, transposed }
     }
 
     /// From the gradient of the last states, gives those of the weights and, if wanted, of the cases.
     pub fn run(&self, trace: &Trace, gradient: &[f32]) -> (Vec<f32>, Vec<f32>) {
         let (Shape { steps, units, .. }, set, columns) = (self.shape, self.set, self.columns);
-        let (block, width, row, back) = (block_rows(set), self.shape.terms(), stride(4 * units), stride(columns));
+        let (block, width, row, back) =
+            (block_rows(set), self.shape.terms(), stride(4 * units), stride(columns));
         let [mut of_terms, mut of_gates, mut of_weights] = [(); 3].map(|()| Aligned::default());
         let (of_terms, of_gates) = (of_terms.sized(block * back), of_gates.sized(SPAN * block * row));
         let of_weights = of_weights.sized(width.next_multiple_of(block) * row);
@@ -125,7 +136,8 @@ impl LstmBackward {
         let term_starts: Vec<usize> = (0..SPAN * block).map(|case| case * width).collect();
         copy_rows(gradient, units, of_terms, back, units);
         for step in (0..steps).rev() {
-            let (gates, cells) = (&trace.gates.values()[step * block * row..], &trace.cells.values()[step * block * units..]);
+            let (gates, cells) =
+                (&trace.gates.values()[step * block * row..], &trace.cells.values()[step * block * units..]);
             let slopes = &mut of_gates[step % SPAN * block * row..][..block * row];
             dispatch!(set.0, _ => {
                 squash(&cells[block * units..], &mut squashed);
@@ -140,8 +152,17 @@ impl LstmBackward {
                 copy_rows(&of_terms[units..], back, &mut of_cases[step * inputs..], steps * inputs, inputs);
             }
             if step % SPAN == 0 {
-                let (values, starts) = (&trace.terms.values()[step * block * width..], &term_starts[..SPAN.min(steps - step) * block]);
-                product::add_transposed(set, Windows { values, starts, width }, of_gates, 4 * units, of_weights);
+                let (values, starts) = (
+                    &trace.terms.values()[step * block * width..],
+                    &term_starts[..SPAN.min(steps - step) * block],
+                );
+                product::add_transposed(
+                    set,
+                    Windows { values, starts, width },
+                    of_gates,
+                    4 * units,
+                    of_weights,
+                );
             }
         }
         let mut weights = vec![0.0; width * 4 * units];
@@ -165,7 +186,12 @@ fn remember(gates: &[f32], before: &[f32], after: &mut [f32]) {
 
 /// Takes the gradients of one case's state and cells back through one step.
 #[inline(always)]
-fn unwind([gates, before, squashed]: [&[f32]; 3], of_states: &[f32], of_cells: &mut [f32], of_gates: &mut [f32]) {
+fn unwind(
+    [gates, before, squashed]: [&[f32]; 3],
+    of_states: &[f32],
+    of_cells: &mut [f32],
+    of_gates: &mut [f32],
+) {
     let units = of_cells.len();
     let [input, forget, candidate, output] = quarters(gates, units);
     let (before, squashed, of_states) = (&before[..units], &squashed[..units], &of_states[..units]);
@@ -200,6 +226,8 @@ fn tanh(value: f32) -> f32 {
     let power = value.clamp(-10.0, 10.0) * (2.0 * std::f32::consts::LOG2_E);
     let rounded = power + ROUNDER;
     let x = (power - (rounded - ROUNDER)) * std::f32::consts::LN_2;
-    let series = 1.0 + x * (1.0 + x * (1.0 / 2.0 + x * (1.0 / 6.0 + x * (1.0 / 24.0 + x * (1.0 / 120.0 + x * (1.0 / 720.0))))));
+    let series = 1.0
+        + x * (1.0
+            + x * (1.0 / 2.0 + x * (1.0 / 6.0 + x * (1.0 / 24.0 + x * (1.0 / 120.0 + x * (1.0 / 720.0))))));
     1.0 - 2.0 / (series * f32::from_bits(rounded.to_bits() << 23) + 1.0)
 }

@@ -23,7 +23,8 @@ impl Pool {
     #[inline(always)]
     fn window(&self, output: usize, channels: usize, length: usize) -> Range<usize> {
         let start = output * self.stride;
-        start.saturating_sub(self.padding) * channels..((start + self.size - self.padding) * channels).min(length)
+        start.saturating_sub(self.padding) * channels
+            ..((start + self.size - self.padding) * channels).min(length)
     }
 
     pub fn forward(&self, set: InstructionSet, channels: usize, case: &[f32], out: &mut [f32]) {

@@ -6,7 +6,9 @@ use fearless_simd::{dispatch, prelude::*};
 use crate::vector::{load, store};
 use crate::{InstructionSet, WIDEST};
 
-/// The distance between the rows of a right operand or a result: whole vectors, and never a multiple
+pub const PANEL: usize = 2 * WIDEST;
+
+/// The distance between the rows of a plain right operand or of a result: whole vectors, and never a multiple
 /// of four cache lines, which would crowd a column into few cache sets.
 pub fn stride(columns: usize) -> usize {
     let lines = columns.div_ceil(WIDEST);
@@ -30,13 +32,67 @@ pub struct Windows<'a> {
     pub width: usize,
 }
 
-/// `out = left · right`. `out` must have room for whole blocks of rows.
+/// A right operand that is used many times, in panels of [`PANEL`] columns. A panel is read from end to end,
+/// which lets the processor fetch it ahead.
+#[derive(Clone, Copy)]
+pub struct Panels {
+    pub rows: usize,
+    pub columns: usize,
+}
+
+impl Panels {
+    pub fn count(self) -> usize {
+        self.columns.div_ceil(PANEL)
+    }
+
+    pub fn size(self) -> usize {
+        self.count() * self.rows * PANEL
+    }
+
+    /// Writes the rows of `from`, starting at row `first`.
+    pub fn write(self, from: &[f32], first: usize, to: &mut [f32]) {
+        for (panel, to) in to[..self.size()].chunks_exact_mut(self.rows * PANEL).enumerate() {
+            let (targets, width) =
+                (to[first * PANEL..].as_chunks_mut::<PANEL>().0, PANEL.min(self.columns - panel * PANEL));
+            for (row, target) in from.chunks_exact(self.columns).zip(targets) {
+                match row[panel * PANEL..].first_chunk() {
+                    Some(whole) => *target = *whole,
+                    None => target[..width].copy_from_slice(&row[panel * PANEL..]),
+                }
+            }
+        }
+    }
+
+    /// Writes the columns of `from` as rows, starting at row `first`.
+    pub fn write_transposed(self, from: &[f32], first: usize, to: &mut [f32]) {
+        const BAND: usize = 8;
+        let rows = from.len() / self.columns;
+        for (band, from) in from.chunks(BAND * rows).enumerate() {
+            let (panel, column) = (band * BAND / PANEL, band * BAND % PANEL);
+            let targets = &mut to[(panel * self.rows + first) * PANEL..].as_chunks_mut::<PANEL>().0[..rows];
+            // A short band repeats its last row into the padding, whose results nobody reads.
+            let from: [&[f32]; BAND] =
+                std::array::from_fn(|index| &from[(index * rows).min(from.len() - rows)..][..rows]);
+            for (row, target) in targets.iter_mut().enumerate() {
+                target[column..][..BAND].copy_from_slice(&from.map(|values| values[row]));
+            }
+        }
+    }
+}
+
+/// `out = left · right`, where `right` is in [`Panels`]. `out` must have room for whole blocks of rows.
 pub fn multiply(set: InstructionSet, left: Windows<'_>, right: &[f32], columns: usize, out: &mut [f32]) {
     Product::<false> { left, right, columns }.run(set, out);
 }
 
 /// `out += leftᵀ · right`. `out` and each window must have room for whole blocks of rows.
-pub fn add_transposed(set: InstructionSet, left: Windows<'_>, right: &[f32], columns: usize, out: &mut [f32]) {
+pub fn add_transposed(
+    set: InstructionSet,
+    left: Windows<'_>,
+    right: &[f32],
+    columns: usize,
+    out: &mut [f32],
+) {
     Product::<true> { left, right, columns }.run(set, out);
 }
 
@@ -86,8 +142,8 @@ impl<const TRANSPOSED: bool> Product<'_, TRANSPOSED> {
         let span = column..column + VECTORS * S::f32s::LEN;
         assert!(span.start < span.end && span.end <= stride);
         let mut sums = [[S::f32s::splat(simd, 0.0); VECTORS]; ROWS];
-        let mut right = self.right;
         if TRANSPOSED {
+            let mut right = self.right;
             for &start in starts {
                 let factors = values[start + row..].first_chunk().expect("a window has room for a block");
                 add_term(simd, &mut sums, *factors, &right[..stride][span.clone()]);
@@ -98,15 +154,16 @@ impl<const TRANSPOSED: bool> Product<'_, TRANSPOSED> {
             for (index, window) in windows.iter_mut().enumerate() {
                 *window = &values[starts[(row + index).min(starts.len() - 1)]..][..width];
             }
-            for term in 0..width {
+            let panel = &self.right[column / PANEL * width * PANEL..].as_chunks::<PANEL>().0[..width];
+            for (term, right) in panel.iter().enumerate() {
                 let factors = std::array::from_fn(|index| windows[index][term]);
-                add_term(simd, &mut sums, factors, &right[..stride][span.clone()]);
-                right = &right[stride..];
+                add_term(simd, &mut sums, factors, &right[column % PANEL..][..span.len()]);
             }
         }
-        for (index, sums) in sums.into_iter().enumerate() {
+        // By reference, since an array that is iterated by value gets copied at every turn.
+        for (index, sums) in sums.iter().enumerate() {
             let out = &mut out[(row + index) * stride..][span.clone()];
-            for (vector, sum) in sums.into_iter().enumerate() {
+            for (vector, &sum) in sums.iter().enumerate() {
                 store::<S>(if TRANSPOSED { sum + load(simd, out, vector) } else { sum }, out, vector);
             }
         }
@@ -120,7 +177,7 @@ pub fn add_term<S: Simd, const ROWS: usize, const VECTORS: usize>(
     factors: [f32; ROWS],
     values: &[f32],
 ) {
-    for (sums, factor) in sums.iter_mut().zip(factors) {
+    for (sums, &factor) in sums.iter_mut().zip(&factors) {
         for (vector, sum) in sums.iter_mut().enumerate() {
             *sum = S::f32s::splat(simd, factor).mul_add(load(simd, values, vector), *sum);
         }
@@ -135,20 +192,5 @@ pub fn copy_rows(from: &[f32], from_stride: usize, to: &mut [f32], to_stride: us
     }
     for (from, to) in from.chunks(from_stride).zip(to.chunks_mut(to_stride)) {
         to[..columns].copy_from_slice(&from[..columns]);
-    }
-}
-
-/// Writes the transpose of `from`, which has rows of `columns` values, as a right operand.
-pub fn transpose(from: &[f32], columns: usize, to: &mut [f32]) {
-    const BAND: usize = 8;
-    let stride = stride(from.len() / columns);
-    for (band, rows) in from.chunks(BAND * columns).enumerate() {
-        let targets = to.chunks_exact_mut(stride).take(columns).map(|row| &mut row[band * BAND..][..BAND]);
-        let rows: [&[f32]; BAND] =
-            std::array::from_fn(|row| &rows[(row * columns).min(rows.len() - columns)..][..columns]);
-        // A short band repeats its last row into the padding, whose results nobody reads.
-        for (column, target) in (0..columns).zip(targets) {
-            target.copy_from_slice(&rows.map(|row| row[column]));
-        }
     }
 }

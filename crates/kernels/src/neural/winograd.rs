@@ -4,8 +4,8 @@
 use fearless_simd::{dispatch, prelude::*};
 
 use super::product::add_term;
-use crate::InstructionSet;
 use crate::vector::store;
+use crate::{InstructionSet, WIDEST};
 
 /// The outputs that are computed together.
 pub const TILE: usize = 4;
@@ -28,9 +28,14 @@ impl Winograd {
         let others = |point: usize| finite.iter().enumerate().filter(move |(other, _)| *other != point);
         // Of each point, the coefficients of the polynomial that is zero at all other points.
         let vanishing = |point| {
-            others(point).fold([1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], |product: [f64; MOST_POINTS], (_, root)| {
-                std::array::from_fn(|power| power.checked_sub(1).map_or(0.0, |lower| product[lower]) - root * product[power])
-            })
+            others(point).fold(
+                [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
+                |product: [f64; MOST_POINTS], (_, root)| {
+                    std::array::from_fn(|power| {
+                        power.checked_sub(1).map_or(0.0, |lower| product[lower]) - root * product[power]
+                    })
+                },
+            )
         };
         let polynomials: Vec<_> = (0..points).map(vanishing).collect();
         let power = |point: usize, power: usize, terms: usize| {
@@ -106,15 +111,42 @@ impl Mixer {
     ) {
         for group in 0..groups {
             let (from, to) = (&from[group * taken.group..], &mut to[group * made.group..]);
-            for column in (0..width).step_by(S::f32s::LEN) {
-                let mut sums = [[S::f32s::splat(simd, 0.0)]; MADE];
-                for (row, weights) in self.weights[..self.taken].iter().enumerate() {
-                    let weights = weights.first_chunk().expect("no more rows than points");
-                    add_term(simd, &mut sums, *weights, &from[row * taken.row + column..]);
-                }
-                for (row, [sum]) in sums.into_iter().enumerate() {
-                    store::<S>(sum, &mut to[row * made.row + column..], 0);
-                }
+            // Two vectors share each weight where there are registers for both.
+            let paired =
+                if S::f32s::LEN * 2 > WIDEST || MADE <= 4 { width - width % (2 * S::f32s::LEN) } else { 0 };
+            for column in (0..paired).step_by(2 * S::f32s::LEN) {
+                self.mix_column::<S, MADE, 2>(
+                    simd,
+                    (&from[column..], taken.row),
+                    (&mut to[column..], made.row),
+                );
+            }
+            for column in (paired..width).step_by(S::f32s::LEN) {
+                self.mix_column::<S, MADE, 1>(
+                    simd,
+                    (&from[column..], taken.row),
+                    (&mut to[column..], made.row),
+                );
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn mix_column<S: Simd, const MADE: usize, const VECTORS: usize>(
+        &self,
+        simd: S,
+        (from, from_row): (&[f32], usize),
+        (to, to_row): (&mut [f32], usize),
+    ) {
+        let mut sums = [[S::f32s::splat(simd, 0.0); VECTORS]; MADE];
+        for (row, weights) in self.weights[..self.taken].iter().enumerate() {
+            let weights = weights.first_chunk().expect("no more rows than points");
+            add_term(simd, &mut sums, *weights, &from[row * from_row..][..VECTORS * S::f32s::LEN]);
+        }
+        for (row, sums) in sums.iter().enumerate() {
+            let to = &mut to[row * to_row..][..VECTORS * S::f32s::LEN];
+            for (vector, &sum) in sums.iter().enumerate() {
+                store::<S>(sum, to, vector);
             }
         }
     }

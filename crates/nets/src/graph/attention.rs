@@ -9,12 +9,13 @@ use super::{Graph, Node};
 impl Graph {
     pub fn attention(&mut self, x: Node, [heads, size]: [usize; 2], dropout: f32) -> Node {
         let (Node { steps, channels, .. }, fans) = (x, x.channels + heads * size);
-        let projections = [["query", "query_bias"], ["key", "key_bias"], ["value", "value_bias"]].map(|[weights, bias]| {
-            [
-                self.weights.add(weights, [heads, channels, size], Start::Glorot(fans)),
-                self.weights.add(bias, [heads, 1, size], Start::ZEROS),
-            ]
-        });
+        let projections =
+            [["query", "query_bias"], ["key", "key_bias"], ["value", "value_bias"]].map(|[weights, bias]| {
+                [
+                    self.weights.add(weights, [heads, channels, size], Start::Glorot(fans)),
+                    self.weights.add(bias, [heads, 1, size], Start::ZEROS),
+                ]
+            });
         let merge = self.weights.add("merge", [heads, size, channels], Start::Glorot(fans));
         let bias = self.weights.add("bias", [1, 1, channels], Start::ZEROS);
         let [rows, pairs, inner] = [heads * steps, steps, size.min(channels + 1)].map(|count| count as u64);
@@ -26,7 +27,8 @@ impl Graph {
             let cases = x.dims()[0];
             // With a constant channel, a bias is one more row of its projection.
             let x = Tensor::cat(vec![x.clone(), Tensor::ones([cases, steps, 1], &x.device())], 2);
-            let [query, key, value] = projections.map(|slots| Tensor::cat(slots.map(|slot| pass.weights(slot)).into(), 1));
+            let [query, key, value] =
+                projections.map(|slots| Tensor::cat(slots.map(|slot| pass.weights(slot)).into(), 1));
             let query = query / (size as f32).sqrt();
             let project = |weights: Tensor<3>| {
                 let weights = weights.swap_dims(0, 1).reshape([1, channels as i64 + 1, -1]);
@@ -66,19 +68,28 @@ mod tests {
             graph.attention(input, [heads, size], 0.5);
             let mut rng = random(0, "attention", 0);
             let mut noise = |count| (0..count).map(|_| rng.random_range(-1.0..1.0)).collect::<Vec<f32>>();
-            let (weights, case) = (graph.weights.split(&cpu.flat(noise(graph.weights.size()))), noise(steps * channels));
-            let found = graph.run(cpu.ops, &weights, cpu.tensor([1, steps, channels], case.clone()), Mode::Measuring).logits;
+            let (weights, case) =
+                (graph.weights.split(&cpu.flat(noise(graph.weights.size()))), noise(steps * channels));
+            let found = graph
+                .run(cpu.ops, &weights, cpu.tensor([1, steps, channels], case.clone()), Mode::Measuring)
+                .logits;
 
-            let array = |tensor: &Tensor<3>| Array3::from_shape_vec(tensor.dims(), tensor.to_data().iter::<f32>().collect()).unwrap();
+            let array = |tensor: &Tensor<3>| {
+                Array3::from_shape_vec(tensor.dims(), tensor.to_data().iter::<f32>().collect()).unwrap()
+            };
             let of_head = |slot: usize, head| array(&weights[slot]).index_axis(Axis(0), head).to_owned();
             let x = Array2::from_shape_vec((steps, channels), case).unwrap();
             let mut expected = Array2::<f32>::zeros((steps, channels)) + of_head(7, 0);
             for head in 0..heads {
                 let [q, k, v] = [0, 2, 4].map(|slot| x.dot(&of_head(slot, head)) + of_head(slot + 1, head));
                 let scores = (q.dot(&k.t()) / (size as f32).sqrt()).mapv(f32::exp);
-                expected += &(&scores / scores.sum_axis(Axis(1)).insert_axis(Axis(1))).dot(&v).dot(&of_head(6, head));
+                expected +=
+                    &(&scores / scores.sum_axis(Axis(1)).insert_axis(Axis(1))).dot(&v).dot(&of_head(6, head));
             }
-            assert!(array(&found).iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-5), "heads of {size}");
+            assert!(
+                array(&found).iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-5),
+                "heads of {size}"
+            );
         }
     }
 }

@@ -42,7 +42,12 @@ impl Graph {
         let bias = biased.then(|| self.weights.add("bias", [1, 1, width], Start::ZEROS));
         self.multiplications += shape.iter().fold(x.steps as u64, |product, &length| product * length as u64);
         self.layer([x.steps, width], move |pass| {
-            pass.ops.convolve(pass.output(x), (pass.weights(weights), taps), bias.map(|bias| pass.weights(bias)), relu)
+            pass.ops.convolve(
+                pass.output(x),
+                (pass.weights(weights), taps),
+                bias.map(|bias| pass.weights(bias)),
+                relu,
+            )
         })
     }
 
@@ -51,9 +56,14 @@ impl Graph {
         let affine = self.weights.add("affine", [2, 1, x.channels], Start::Parts(&[1.0, 0.0]));
         let moments = self.statistics.add("moments", [2, 1, x.channels], Start::Parts(&[0.0, 1.0]));
         self.layer([x.steps, x.channels], move |pass| {
-            let known = if let Mode::Using(statistics) = pass.mode { Some(statistics[moments].clone()) } else { None };
+            let known = if let Mode::Using(statistics) = pass.mode {
+                Some(statistics[moments].clone())
+            } else {
+                None
+            };
             let shortcut = shortcut.map(|node| pass.output(node));
-            let normalised = pass.ops.normalise(pass.output(x), (pass.weights(affine), known), shortcut, relu);
+            let normalised =
+                pass.ops.normalise(pass.output(x), (pass.weights(affine), known), shortcut, relu);
             pass.statistics.push(normalised.moments);
             normalised.values
         })
@@ -85,7 +95,9 @@ impl Graph {
         ];
         self.multiplications += x.steps as u64 * (4 * units * (units + x.channels)) as u64;
         self.values += x.steps as u64 * (6 * units + x.channels) as u64;
-        self.layer([1, units], move |pass| pass.ops.lstm(pass.output(x), Tensor::cat(slots.map(|slot| pass.weights(slot)).into(), 1)))
+        self.layer([1, units], move |pass| {
+            pass.ops.lstm(pass.output(x), Tensor::cat(slots.map(|slot| pass.weights(slot)).into(), 1))
+        })
     }
 
     pub fn dropout(&mut self, x: Node, rate: f32) -> Node {
@@ -104,7 +116,9 @@ impl Graph {
 
     /// The channels of `a`, and then those of `b`.
     pub fn join(&mut self, a: Node, b: Node) -> Node {
-        self.layer([a.steps, a.channels + b.channels], move |pass| Tensor::cat(vec![pass.output(a), pass.output(b)], 2))
+        self.layer([a.steps, a.channels + b.channels], move |pass| {
+            Tensor::cat(vec![pass.output(a), pass.output(b)], 2)
+        })
     }
 
     pub fn flatten(&mut self, x: Node) -> Node {

@@ -44,8 +44,12 @@ impl Slot {
         };
         match self.start {
             Start::Glorot(fans) => glorot(fans, self.size()),
-            Start::Filters(lengths) => lengths.iter().for_each(|taps| glorot(taps * (rows + columns), taps * rows * columns)),
-            Start::Parts(parts) => values.extend(parts.iter().flat_map(|&value| std::iter::repeat_n(value, self.size() / parts.len()))),
+            Start::Filters(lengths) => {
+                lengths.iter().for_each(|taps| glorot(taps * (rows + columns), taps * rows * columns))
+            }
+            Start::Parts(parts) => values.extend(
+                parts.iter().flat_map(|&value| std::iter::repeat_n(value, self.size() / parts.len())),
+            ),
             Start::Orthogonal => values.extend(orthonormal(rows, columns, rng)),
         }
     }
@@ -96,12 +100,19 @@ impl Layout {
     }
 
     fn named(&self, prefix: &str) -> impl Iterator<Item = (String, &Slot)> {
-        self.0.iter().enumerate().map(move |(index, slot)| (format!("{prefix}.{index:02}.{}", slot.role), slot))
+        self.0
+            .iter()
+            .enumerate()
+            .map(move |(index, slot)| (format!("{prefix}.{index:02}.{}", slot.role), slot))
     }
 
     pub fn save(&self, prefix: &str, mut values: &[f32], tensors: &mut Tensors) {
         for (name, slot) in self.named(prefix) {
-            tensors.put_shaped(&name, &slot.shape, values.split_off(..slot.size()).expect("the values fill the layout").to_vec());
+            tensors.put_shaped(
+                &name,
+                &slot.shape,
+                values.split_off(..slot.size()).expect("the values fill the layout").to_vec(),
+            );
         }
     }
 

@@ -70,11 +70,19 @@ impl Pass<'_> {
 impl Graph {
     /// Also returns the input.
     pub fn new(steps: usize, channels: usize) -> (Self, Node) {
-        let (weights, statistics, values) = (Layout::default(), Layout::default(), steps as u64 * channels as u64);
-        (Self { weights, statistics, multiplications: 0, values, layers: Vec::new() }, Node { index: 0, steps, channels })
+        let (weights, statistics, values) =
+            (Layout::default(), Layout::default(), steps as u64 * channels as u64);
+        (
+            Self { weights, statistics, multiplications: 0, values, layers: Vec::new() },
+            Node { index: 0, steps, channels },
+        )
     }
 
-    fn layer(&mut self, [steps, channels]: [usize; 2], run: impl Fn(&mut Pass<'_>) -> Tensor<3> + 'static) -> Node {
+    fn layer(
+        &mut self,
+        [steps, channels]: [usize; 2],
+        run: impl Fn(&mut Pass<'_>) -> Tensor<3> + 'static,
+    ) -> Node {
         self.layers.push(Box::new(run));
         self.values += steps as u64 * channels as u64;
         Node { index: self.layers.len(), steps, channels }
@@ -93,6 +101,9 @@ impl Graph {
     /// Roughly the memory that training on a batch takes: values and weights, each with their gradients,
     /// and the optimiser's copies.
     pub fn bytes(&self, cases: usize) -> u64 {
-        4 * (2 * cases as u64).saturating_mul(self.values).saturating_add(8 * self.weights.size() as u64).min(u64::MAX / 4)
+        4 * (2 * cases as u64)
+            .saturating_mul(self.values)
+            .saturating_add(8 * self.weights.size() as u64)
+            .min(u64::MAX / 4)
     }
 }

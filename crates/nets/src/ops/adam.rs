@@ -23,13 +23,17 @@ impl Ops {
             let [weights, means, squares] = state;
             let means = means * first + gradient.clone() * (1.0 - first);
             let squares = squares * second + gradient.square() * (1.0 - second);
-            return [weights - means.clone() * adam.rate / (squares.clone().sqrt() + adam.epsilon), means, squares];
+            return [
+                weights - means.clone() * adam.rate / (squares.clone().sqrt() + adam.epsilon),
+                means,
+                squares,
+            ];
         };
         let (mut state, gradient) = (state.map(Buffer::from_tensor), Buffer::from_tensor(gradient));
         let [weights, means, squares] = state.each_mut().map(|values| values.par_chunks_mut(SHARE));
-        (gradient.par_chunks(SHARE), weights, means, squares)
-            .into_par_iter()
-            .for_each(|(gradient, weights, means, squares)| adam.step(set, gradient, [weights, means, squares]));
+        (gradient.par_chunks(SHARE), weights, means, squares).into_par_iter().for_each(
+            |(gradient, weights, means, squares)| adam.step(set, gradient, [weights, means, squares]),
+        );
         state.map(Buffer::into_tensor)
     }
 }

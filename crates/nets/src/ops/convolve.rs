@@ -31,18 +31,32 @@ impl Ops {
             let convolution = Convolution { set, taps, x: inputs[0].clone(), weights: inputs[1].clone() };
             let out = convolution.forward(inputs.get(2), relu);
             let rectified = relu.then(|| out.clone());
-            (out, Arc::new(move |gradient, wanted| convolution.backward(gradient, rectified.as_deref(), wanted)))
+            (
+                out,
+                Arc::new(move |gradient, wanted| {
+                    convolution.backward(gradient, rectified.as_deref(), wanted)
+                }),
+            )
         })
     }
 }
 
-fn stock(x: Tensor<3>, (weights, taps): (Tensor<3>, &[usize]), bias: Option<Tensor<3>>, relu: bool) -> Tensor<3> {
+fn stock(
+    x: Tensor<3>,
+    (weights, taps): (Tensor<3>, &[usize]),
+    bias: Option<Tensor<3>>,
+    relu: bool,
+) -> Tensor<3> {
     let ([cases, steps, inputs], [_, _, filters], mut first) = (x.dims(), weights.dims(), 0);
     let branch = |&taps: &usize| {
         let weights = weights.clone().narrow(0, first, taps);
         first += taps;
         if taps == 1 {
-            return x.clone().reshape([1, cases * steps, inputs]).matmul(weights).reshape([cases, steps, filters]);
+            return x
+                .clone()
+                .reshape([1, cases * steps, inputs])
+                .matmul(weights)
+                .reshape([cases, steps, filters]);
         }
         let options = ConvOptions::new_with_padding([1], [((taps - 1) / 2, taps / 2)], [1], 1);
         conv1d(x.clone().swap_dims(1, 2), weights.swap_dims(0, 2), None, options).swap_dims(1, 2)
@@ -61,10 +75,15 @@ struct Convolution {
 impl Convolution {
     /// Each length's shape, weights and place among the outputs.
     fn branches(&self) -> impl Iterator<Item = (Shape, &[f32], Band)> {
-        let ([_, steps, inputs], [_, _, outputs], mut rest) = (self.x.shape(), self.weights.shape(), &*self.weights);
+        let ([_, steps, inputs], [_, _, outputs], mut rest) =
+            (self.x.shape(), self.weights.shape(), &*self.weights);
         self.taps.iter().enumerate().map(move |(index, &taps)| {
             let weights = rest.split_off(..taps * inputs * outputs).expect("there are weights for every tap");
-            (Shape { steps, taps, inputs, outputs }, weights, Band { first: index * outputs, channels: self.width() })
+            (
+                Shape { steps, taps, inputs, outputs },
+                weights,
+                Band { first: index * outputs, channels: self.width() },
+            )
         })
     }
 
@@ -75,8 +94,12 @@ impl Convolution {
     fn forward(&self, bias: Option<&Buffer>, relu: bool) -> Buffer {
         let ([cases, steps, inputs], width) = (self.x.shape(), self.width());
         let bias = bias.map_or_else(|| vec![0.0; width], |bias| bias.to_vec());
-        let branches: Vec<_> = self.branches().map(|(shape, weights, band)| (Filters::new(self.set, shape, weights), band)).collect();
-        let (mut out, share) = (Buffer::zeros([cases, steps, width]), cases_per_share(steps) * steps);
+        let branches: Vec<_> = self
+            .branches()
+            .map(|(shape, weights, band)| (Filters::new(self.set, shape, weights), band))
+            .collect();
+        let (mut out, share) =
+            (Buffer::zeros([cases, steps, width]), cases_per_share(self.x.shape()) * steps);
         self.x.par_chunks(share * inputs).zip(out.par_chunks_mut(share * width)).for_each(|(x, out)| {
             for (filters, band) in &branches {
                 filters.add_to((x, Band::whole(inputs)), &bias[band.first..], relu, (out, *band));
@@ -85,9 +108,14 @@ impl Convolution {
         out
     }
 
-    fn backward(&self, mut gradient: Buffer, rectified: Option<&[f32]>, wanted: &[bool]) -> Vec<Option<Buffer>> {
+    fn backward(
+        &self,
+        mut gradient: Buffer,
+        rectified: Option<&[f32]>,
+        wanted: &[bool],
+    ) -> Vec<Option<Buffer>> {
         if let Some(out) = rectified {
-            let share = cases_per_share(1) * self.width();
+            let share = cases_per_share(self.x.shape()) * self.x.shape()[1] * self.width();
             let shares = out.par_chunks(share).zip(gradient.par_chunks_mut(share));
             shares.for_each(|(out, gradient)| filters::through_relu(self.set, out, gradient));
         }
@@ -100,19 +128,26 @@ impl Convolution {
 
     fn input_gradient(&self, gradient: &[f32]) -> Buffer {
         let [_, steps, inputs] = self.x.shape();
-        let branches: Vec<_> = self.branches().map(|(shape, weights, band)| (Filters::backward(self.set, shape, weights), band)).collect();
-        let (mut out, share, no_bias) = (Buffer::zeros(self.x.shape()), cases_per_share(steps) * steps, vec![0.0; inputs]);
-        gradient.par_chunks(share * self.width()).zip(out.par_chunks_mut(share * inputs)).for_each(|(gradient, out)| {
-            for (filters, band) in &branches {
-                filters.add_to((gradient, *band), &no_bias, false, (out, Band::whole(inputs)));
-            }
-        });
+        let branches: Vec<_> = self
+            .branches()
+            .map(|(shape, weights, band)| (Filters::backward(self.set, shape, weights), band))
+            .collect();
+        let (mut out, share, no_bias) =
+            (Buffer::zeros(self.x.shape()), cases_per_share(self.x.shape()) * steps, vec![0.0; inputs]);
+        gradient.par_chunks(share * self.width()).zip(out.par_chunks_mut(share * inputs)).for_each(
+            |(gradient, out)| {
+                for (filters, band) in &branches {
+                    filters.add_to((gradient, *band), &no_bias, false, (out, Band::whole(inputs)));
+                }
+            },
+        );
         out
     }
 
     fn parameter_gradients(&self, gradient: &[f32], has_bias: bool) -> (Buffer, Option<Buffer>) {
         let ([cases, steps, inputs], width, size) = (self.x.shape(), self.width(), self.weights.len());
-        let share = cases.div_ceil((cases * steps / LEAST_GRADIENT_STEPS).clamp(1, MOST_GRADIENT_SHARES)) * steps;
+        let share =
+            cases.div_ceil((cases * steps / LEAST_GRADIENT_STEPS).clamp(1, MOST_GRADIENT_SHARES)) * steps;
         let part = |(x, gradient): (&[f32], &[f32])| {
             let mut part = vec![0.0; size + if has_bias { width } else { 0 }];
             let mut rest = &mut part[..];

@@ -24,7 +24,8 @@ type Operation<'a> = &'a dyn Fn(Vec<Buffer>) -> (Buffer, Pullback);
 pub fn fused(inputs: Vec<Tensor<3>>, operation: impl Fn(Vec<Buffer>) -> (Buffer, Pullback)) -> Tensor<3> {
     let count = inputs.len();
     assert!((1..=SLOTS).contains(&count));
-    let [a, b, c, d] = std::array::from_fn(|slot| inputs.get(slot).unwrap_or(&inputs[0]).clone().into_dispatch());
+    let [a, b, c, d] =
+        std::array::from_fn(|slot| inputs.get(slot).unwrap_or(&inputs[0]).clone().into_dispatch());
     Tensor::from_dispatch(<Dispatch as FusedOps>::fused(a, b, c, d, count, &operation))
 }
 
@@ -41,7 +42,14 @@ trait FusedOps: Backend {
 }
 
 impl FusedOps for Flex {
-    fn fused(a: FlexTensor, b: FlexTensor, c: FlexTensor, d: FlexTensor, count: usize, operation: Operation<'_>) -> FlexTensor {
+    fn fused(
+        a: FlexTensor,
+        b: FlexTensor,
+        c: FlexTensor,
+        d: FlexTensor,
+        count: usize,
+        operation: Operation<'_>,
+    ) -> FlexTensor {
         operation([a, b, c, d].into_iter().take(count).map(Buffer::of).collect()).0.0
     }
 }
@@ -57,7 +65,9 @@ impl<C: CheckpointStrategy> FusedOps for Autodiff<Flex, C> {
     ) -> FloatTensor<Self> {
         let inputs = [a, b, c, d];
         let nodes = inputs.each_ref().map(|input| input.node());
-        let (output, pullback) = operation(inputs.into_iter().take(count).map(|input| Buffer::of(input.into_primitive())).collect());
+        let (output, pullback) = operation(
+            inputs.into_iter().take(count).map(|input| Buffer::of(input.into_primitive())).collect(),
+        );
         match Fused.prepare::<C>(nodes).compute_bound().stateful() {
             OpsKind::Tracked(node) => node.finish(Saved { pullback, count }, output.0),
             OpsKind::UnTracked(node) => node.finish(output.0),
@@ -85,7 +95,10 @@ impl Backward<Flex, SLOTS> for Fused {
 
     fn backward(self, ops: Ops<Saved, SLOTS>, gradients: &mut Gradients, _: &mut Checkpointer) {
         let wanted = ops.parents.each_ref().map(Option::is_some);
-        let found = (ops.state.pullback)(Buffer::of(gradients.consume::<Flex>(&ops.node)), &wanted[..ops.state.count]);
+        let found = (ops.state.pullback)(
+            Buffer::of(gradients.consume::<Flex>(&ops.node)),
+            &wanted[..ops.state.count],
+        );
         for (parent, gradient) in ops.parents.into_iter().zip(found) {
             if let Some(parent) = parent {
                 gradients.register::<Flex>(parent.id, gradient.expect("a wanted gradient is given").0);

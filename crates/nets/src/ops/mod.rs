@@ -23,14 +23,15 @@ pub enum Ops {
     Stock,
 }
 
-/// Threads share work out in whole cases with about this many steps. Since the shares depend on shapes
-/// alone, and their sums are added in order, a result is the same on any number of threads.
-const SHARE_STEPS: usize = 384;
+/// Threads take whole cases with this many steps at a time: more where there are plenty for all.
+const SHARE_STEPS: (usize, usize) = (128, 384);
 
-fn cases_per_share(steps: usize) -> usize {
-    (SHARE_STEPS / steps).max(1)
+/// Only for work in which no case touches another's result.
+fn cases_per_share([cases, steps, _]: [usize; 3]) -> usize {
+    cases.div_ceil(rayon::current_num_threads()).clamp(SHARE_STEPS.0 / steps, SHARE_STEPS.1 / steps).max(1)
 }
 
+/// Sums over cases are cut into parts by shape alone, so that they are the same on any number of threads.
 fn sum_in_order(parts: Vec<Vec<f32>>) -> Vec<f32> {
     let add = |mut total: Vec<f32>, part: Vec<f32>| {
         total.iter_mut().zip(part).for_each(|(total, value)| *total += value);

@@ -32,18 +32,31 @@ impl Ops {
         relu: bool,
     ) -> Normalised {
         let Self::Fused(set) = self else { return stock(x, (affine, known), shortcut, relu) };
-        let moments = known.map_or_else(|| moments(set, &Buffer::from_tensor(x.clone().without_autodiff())), Buffer::from_tensor);
+        let moments = known.map_or_else(
+            || moments(set, &Buffer::from_tensor(x.clone().without_autodiff())),
+            Buffer::from_tensor,
+        );
         let values = fused([x, affine].into_iter().chain(shortcut).collect(), |inputs| {
             let norm = Norm::new(set, inputs[0].clone(), &inputs[1], &moments);
             let out = norm.forward(inputs.get(2), relu);
             let rectified = relu.then(|| out.clone());
-            (out, Arc::new(move |gradient, wanted| norm.backward(gradient, rectified.as_deref(), wanted.len() > 2)))
+            (
+                out,
+                Arc::new(move |gradient, wanted| {
+                    norm.backward(gradient, rectified.as_deref(), wanted.len() > 2)
+                }),
+            )
         });
         Normalised { values, moments: moments.into_tensor() }
     }
 }
 
-fn stock(x: Tensor<3>, (affine, known): (Tensor<3>, Option<Tensor<3>>), shortcut: Option<Tensor<3>>, relu: bool) -> Normalised {
+fn stock(
+    x: Tensor<3>,
+    (affine, known): (Tensor<3>, Option<Tensor<3>>),
+    shortcut: Option<Tensor<3>>,
+    relu: bool,
+) -> Normalised {
     let halves = |pair: Tensor<3>| (pair.clone().narrow(0, 0, 1), pair.narrow(0, 1, 1));
     let mean = |values: Tensor<3>| values.mean_dim(1).mean_dim(0);
     let (means, variances) = known.map_or_else(
@@ -67,8 +80,11 @@ fn moments(set: InstructionSet, x: &Buffer) -> Buffer {
     let (count, mut moments) = ((x.len() / channels) as f64, vec![0.0; 2 * channels]);
     for channel in 0..channels {
         let mean = parts.iter().map(|(rows, part)| rows * f64::from(part[channel])).sum::<f64>() / count;
-        let squares = parts.iter().map(|(rows, part)| f64::from(part[channels + channel]) + rows * (f64::from(part[channel]) - mean).powi(2));
-        (moments[channel], moments[channels + channel]) = (mean as f32, (squares.sum::<f64>() / count) as f32);
+        let squares = parts.iter().map(|(rows, part)| {
+            f64::from(part[channels + channel]) + rows * (f64::from(part[channel]) - mean).powi(2)
+        });
+        (moments[channel], moments[channels + channel]) =
+            (mean as f32, (squares.sum::<f64>() / count) as f32);
     }
     Buffer::new([2, 1, channels], moments)
 }
@@ -83,8 +99,10 @@ struct Norm {
 
 impl Norm {
     fn new(set: InstructionSet, x: Buffer, affine: &[f32], moments: &[f32]) -> Self {
-        let ((means, variances), (scales, shifts)) = (moments.split_at(x.shape()[2]), affine.split_at(x.shape()[2]));
-        let precisions: Vec<f32> = variances.iter().map(|variance| (variance + EPSILON).sqrt().recip()).collect();
+        let ((means, variances), (scales, shifts)) =
+            (moments.split_at(x.shape()[2]), affine.split_at(x.shape()[2]));
+        let precisions: Vec<f32> =
+            variances.iter().map(|variance| (variance + EPSILON).sqrt().recip()).collect();
         let scales = scales.iter().zip(&precisions).map(|(scale, precision)| scale * precision).collect();
         Self { set, x, line: Line { centres: means.to_vec(), scales, shifts: shifts.to_vec() }, precisions }
     }
@@ -100,7 +118,12 @@ impl Norm {
         out
     }
 
-    fn backward(&self, mut gradient: Buffer, rectified: Option<&[f32]>, has_shortcut: bool) -> Vec<Option<Buffer>> {
+    fn backward(
+        &self,
+        mut gradient: Buffer,
+        rectified: Option<&[f32]>,
+        has_shortcut: bool,
+    ) -> Vec<Option<Buffer>> {
         let (channels, share) = (self.precisions.len(), self.share());
         let part = |(index, (x, gradient)): (usize, (&[f32], &mut [f32]))| {
             if let Some(out) = rectified {
@@ -108,7 +131,9 @@ impl Norm {
             }
             norm::gradient_sums(self.set, x, &self.line.centres, gradient)
         };
-        let mut of_affine = sum_in_order(self.x.par_chunks(share).zip(gradient.par_chunks_mut(share)).enumerate().map(part).collect());
+        let mut of_affine = sum_in_order(
+            self.x.par_chunks(share).zip(gradient.par_chunks_mut(share)).enumerate().map(part).collect(),
+        );
         of_affine.iter_mut().zip(&self.precisions).for_each(|(sum, precision)| *sum *= precision);
         let of_shortcut = has_shortcut.then(|| gradient.clone());
 
@@ -121,6 +146,10 @@ impl Norm {
         };
         let shares = self.x.par_chunks(share).zip(gradient.par_chunks_mut(share));
         shares.for_each(|(x, gradient)| through_moments.add_to_scaled(self.set, x, gains, gradient));
-        [gradient, Buffer::new([2, 1, channels], of_affine)].into_iter().chain(of_shortcut).map(Some).collect()
+        [gradient, Buffer::new([2, 1, channels], of_affine)]
+            .into_iter()
+            .chain(of_shortcut)
+            .map(Some)
+            .collect()
     }
 }

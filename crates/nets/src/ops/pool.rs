@@ -23,7 +23,8 @@ impl Ops {
             return max_pool1d(x.swap_dims(1, 2), options).swap_dims(1, 2);
         };
         let [cases, steps, channels] = x.dims();
-        let (case, pooled, share) = (steps * channels, pool.outputs(steps) * channels, cases_per_share(steps));
+        let (case, pooled, share) =
+            (steps * channels, pool.outputs(steps) * channels, cases_per_share(x.dims()));
         fused(vec![x], |inputs| {
             let (x, mut out) = (inputs[0].clone(), Buffer::zeros([cases, pool.outputs(steps), channels]));
             let pairs = x.par_chunks(case).zip(out.par_chunks_mut(pooled)).with_min_len(share);
@@ -32,7 +33,10 @@ impl Ops {
             let pullback = move |mut gradient: Buffer, _: &[bool]| {
                 let mut of_x = Buffer::zeros(x.shape());
                 let seen = x.par_chunks(case).zip(maxima.par_chunks(pooled));
-                let cases = seen.zip(gradient.par_chunks_mut(pooled)).zip(of_x.par_chunks_mut(case)).with_min_len(share);
+                let cases = seen
+                    .zip(gradient.par_chunks_mut(pooled))
+                    .zip(of_x.par_chunks_mut(case))
+                    .with_min_len(share);
                 cases.for_each(|((seen, gradient), of_x)| pool.backward(set, channels, seen, gradient, of_x));
                 vec![Some(of_x)]
             };

@@ -15,7 +15,8 @@ fn noise(rng: &mut Random, shape: [usize; 3]) -> Tensor<3> {
 
 fn assert_close(found: &Tensor<3>, expected: &Tensor<3>, what: &str) {
     assert_eq!(found.dims(), expected.dims(), "{what}");
-    let [found, expected] = [found, expected].map(|tensor| tensor.to_data().iter::<f32>().collect::<Vec<_>>());
+    let [found, expected] =
+        [found, expected].map(|tensor| tensor.to_data().iter::<f32>().collect::<Vec<_>>());
     let size = expected.iter().fold(0.1_f32, |size, value| size.max(value.abs()));
     for (index, (found, expected)) in found.into_iter().zip(expected).enumerate() {
         assert!((found - expected).abs() <= 1e-4 * size, "{what}: {found} is not {expected} at {index}");
@@ -75,7 +76,11 @@ fn normalisation_matches() {
         check(rng, &inputs[..given], |ops, given| run(ops, given, None).values);
         let (fused, known) = (Ops::Fused(InstructionSet::best()), Some(noise(rng, [2, 1, shape[2]]).abs()));
         assert_close(&run(fused, &inputs, None).moments, &run(Ops::Stock, &inputs, None).moments, "moments");
-        assert_close(&run(fused, &inputs, known.clone()).values, &run(Ops::Stock, &inputs, known).values, "known");
+        assert_close(
+            &run(fused, &inputs, known.clone()).values,
+            &run(Ops::Stock, &inputs, known).values,
+            "known",
+        );
     }
 }
 
@@ -114,7 +119,9 @@ fn adam_follows_its_definition() {
     }
     for ops in InstructionSet::available().into_iter().map(Ops::Fused).chain([Ops::Stock]) {
         let state = [start.clone(), start.zeros_like(), start.zeros_like()];
-        let [found, ..] = (1..).zip(gradients.clone()).fold(state, |state, (step, gradient)| ops.adam(state, gradient, 0.1, step));
+        let [found, ..] = (1..)
+            .zip(gradients.clone())
+            .fold(state, |state, (step, gradient)| ops.adam(state, gradient, 0.1, step));
         assert_close(&found, &expected, &format!("{ops:?}"));
     }
 }

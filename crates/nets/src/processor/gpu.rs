@@ -15,7 +15,11 @@ struct Opened {
 
 pub async fn open(choice: Device) -> Result<Processor, Unusable> {
     let Opened { processor, is_software } = opened().await?;
-    if is_software && choice != Device::Gpu { Err(Unusable::of("the only one is emulated")) } else { Ok(processor) }
+    if is_software && choice != Device::Gpu {
+        Err(Unusable::of("the only one is emulated"))
+    } else {
+        Ok(processor)
+    }
 }
 
 async fn opened() -> Result<Opened, Unusable> {
@@ -29,7 +33,10 @@ async fn opened() -> Result<Opened, Unusable> {
     let found = setup.map_err(|error| Unusable::of(&error.to_string())).map(|(device, setup)| {
         let about = setup.adapter.get_info();
         let name = if about.name.is_empty() { "GPU".to_owned() } else { format!("GPU ({})", about.name) };
-        Opened { processor: Processor { device, ops: Ops::Stock, name }, is_software: about.device_type == DeviceType::Cpu }
+        Opened {
+            processor: Processor { device, ops: Ops::Stock, name },
+            is_software: about.device_type == DeviceType::Cpu,
+        }
     });
     opened.insert(found).clone()
 }

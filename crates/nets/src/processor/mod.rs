@@ -26,7 +26,11 @@ pub struct Unusable(pub String);
 
 impl Processor {
     pub fn cpu() -> Self {
-        Self { device: burn::tensor::Device::flex(), ops: Ops::Fused(InstructionSet::best()), name: "CPU".to_owned() }
+        Self {
+            device: burn::tensor::Device::flex(),
+            ops: Ops::Fused(InstructionSet::best()),
+            name: "CPU".to_owned(),
+        }
     }
 
     /// Runs `work` on the CPU, where it neither waits nor fails.
@@ -36,7 +40,11 @@ impl Processor {
 
     /// Runs `work` on a GPU if the job's choice allows one. Whatever it leaves undone is for the CPU, and
     /// the user is then told why, both at once and by the sentence returned.
-    pub async fn try_gpu(job: &Job, design: &Design, work: impl AsyncFnOnce(&Self) -> Result<(), Unusable>) -> Option<String> {
+    pub async fn try_gpu(
+        job: &Job,
+        design: &Design,
+        work: impl AsyncFnOnce(&Self) -> Result<(), Unusable>,
+    ) -> Option<String> {
         // On a GPU each step of an LSTM is dozens of tiny launches, each waiting for the last.
         if job.device() == Device::Cpu || (job.device() == Device::Auto && design.is_recurrent()) {
             return None;
@@ -67,7 +75,11 @@ impl Processor {
         let mut values = vec![0.0; cases.len() * steps * channels];
         for (&case, values) in cases.iter().zip(values.chunks_mut(steps * channels)) {
             for channel in 0..channels {
-                values[channel..].iter_mut().step_by(channels).zip(series.channel(case, channel)).for_each(|(to, from)| *to = *from);
+                values[channel..]
+                    .iter_mut()
+                    .step_by(channels)
+                    .zip(series.channel(case, channel))
+                    .for_each(|(to, from)| *to = *from);
             }
         }
         self.tensor([cases.len(), steps, channels], values)

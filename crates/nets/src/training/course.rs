@@ -73,11 +73,16 @@ impl Work for Course {
 impl Course {
     pub async fn advance(&self, mut member: Member, on: &Processor) -> Result<Member, Unusable> {
         let seed = random(self.plan.seed, "member", member.index as u64).next_u64();
-        let round = Round { plan: &self.plan, series: &self.series, graph: self.plan.design.graph(), on, seed };
+        let round =
+            Round { plan: &self.plan, series: &self.series, graph: self.plan.design.graph(), on, seed };
         let mut schedule = Schedule::after(self.plan.rules, &member.history.epochs);
         if member.steps == 0 {
-            member.last = Network { weights: round.graph.weights.initial(seed), statistics: round.graph.statistics.initial(seed) };
-            (member.means, member.squares) = (vec![0.0; member.last.weights.len()], vec![0.0; member.last.weights.len()]);
+            member.last = Network {
+                weights: round.graph.weights.initial(seed),
+                statistics: round.graph.statistics.initial(seed),
+            };
+            (member.means, member.squares) =
+                (vec![0.0; member.last.weights.len()], vec![0.0; member.last.weights.len()]);
         }
         if member.phase == Phase::Learning {
             round.learn(&mut member, &mut schedule).await?;
@@ -114,11 +119,13 @@ impl Round<'_> {
 
     async fn learn(&self, member: &mut Member, schedule: &mut Schedule) -> Result<(), Unusable> {
         let (end, per_epoch) = (member.steps + self.length(member.steps), self.plan.steps_per_epoch());
-        let mut state = [&mut member.last.weights, &mut member.means, &mut member.squares].map(|values| self.on.flat(take(values)));
+        let mut state = [&mut member.last.weights, &mut member.means, &mut member.squares]
+            .map(|values| self.on.flat(take(values)));
         let mut is_sound = true;
         while member.steps < end && is_sound && !schedule.is_over() {
             let (order, first) = (self.shuffled("order", member.history.epochs.len()), member.steps);
-            let batches = order.chunks(self.plan.batch).skip((first % per_epoch) as usize).take((end - first) as usize);
+            let batches =
+                order.chunks(self.plan.batch).skip((first % per_epoch) as usize).take((end - first) as usize);
             let mut seen = Vec::new();
             for cases in batches.clone() {
                 member.steps += 1;
@@ -132,7 +139,9 @@ impl Round<'_> {
                 is_sound = self.end_epoch(&state[0], member, schedule).await?;
             }
         }
-        for (values, tensor) in [&mut member.last.weights, &mut member.means, &mut member.squares].into_iter().zip(state) {
+        for (values, tensor) in
+            [&mut member.last.weights, &mut member.means, &mut member.squares].into_iter().zip(state)
+        {
             *values = read(tensor).await?;
             is_sound &= all_finite(values);
         }
@@ -143,26 +152,52 @@ impl Round<'_> {
     }
 
     /// The gradient of the batch's mean cross-entropy. Adds its logits and statistics to `seen`.
-    fn gradient(&self, [weights, ..]: &Optimised, cases: &[usize], step: u64, seen: &mut Vec<Tensor<3>>) -> Tensor<3> {
+    fn gradient(
+        &self,
+        [weights, ..]: &Optimised,
+        cases: &[usize],
+        step: u64,
+        seen: &mut Vec<Tensor<3>>,
+    ) -> Tensor<3> {
         let classes = self.plan.design.classes;
-        let weights: Vec<_> = self.graph.weights.split(weights).into_iter().map(|array| array.autodiff().require_grad()).collect();
+        let weights: Vec<_> = self
+            .graph
+            .weights
+            .split(weights)
+            .into_iter()
+            .map(|array| array.autodiff().require_grad())
+            .collect();
         let mode = Mode::Learning(random(self.seed, "dropout", step));
-        let output = self.graph.run(self.on.ops, &weights, self.on.batch(self.series, cases).autodiff(), mode);
+        let output =
+            self.graph.run(self.on.ops, &weights, self.on.batch(self.series, cases).autodiff(), mode);
         seen.push(output.logits.clone().without_autodiff());
         seen.extend(output.statistics);
         let mut shares = vec![0.0; cases.len() * classes];
         for (shares, &case) in shares.chunks_mut(classes).zip(cases) {
             shares[self.plan.targets[case]] = -1.0 / cases.len() as f32;
         }
-        let loss = (log_softmax(output.logits, 2) * self.on.tensor([cases.len(), 1, classes], shares).autodiff()).sum();
+        let loss = (log_softmax(output.logits, 2)
+            * self.on.tensor([cases.len(), 1, classes], shares).autodiff())
+        .sum();
         let mut gradients = loss.backward();
-        joined(weights.iter().map(|array| array.grad_remove(&mut gradients).expect("every weight reaches the loss")))
+        joined(
+            weights
+                .iter()
+                .map(|array| array.grad_remove(&mut gradients).expect("every weight reaches the loss")),
+        )
     }
 
-    fn take_in<'a>(&self, mut seen: &[f32], batches: impl Iterator<Item = (&'a [usize], u64)>, member: &mut Member) {
+    fn take_in<'a>(
+        &self,
+        mut seen: &[f32],
+        batches: impl Iterator<Item = (&'a [usize], u64)>,
+        member: &mut Member,
+    ) {
         let mut next = |count| seen.split_off(..count).expect("every batch was seen");
         for (cases, step) in batches {
-            cases.iter().for_each(|&case| member.tally.add(next(self.plan.design.classes), self.plan.targets[case]));
+            cases
+                .iter()
+                .for_each(|&case| member.tally.add(next(self.plan.design.classes), self.plan.targets[case]));
             // At first a plain mean, which forgets the starting values at once.
             let statistics = &mut member.last.statistics;
             blend(next(statistics.len()), MOMENTUM.max(1.0 / step as f32), statistics);
@@ -170,9 +205,16 @@ impl Round<'_> {
     }
 
     /// Returns whether the losses are numbers.
-    async fn end_epoch(&self, weights: &Tensor<3>, member: &mut Member, schedule: &mut Schedule) -> Result<bool, Unusable> {
-        let network = Network { weights: read(weights.clone()).await?, statistics: member.last.statistics.clone() };
-        let validation = if self.plan.set_aside.is_empty() { None } else { Some(self.validate(&network).await?) };
+    async fn end_epoch(
+        &self,
+        weights: &Tensor<3>,
+        member: &mut Member,
+        schedule: &mut Schedule,
+    ) -> Result<bool, Unusable> {
+        let network =
+            Network { weights: read(weights.clone()).await?, statistics: member.last.statistics.clone() };
+        let validation =
+            if self.plan.set_aside.is_empty() { None } else { Some(self.validate(&network).await?) };
         if validation.is_some_and(|fitness| !fitness.loss.is_finite()) {
             return Ok(false);
         }
@@ -185,8 +227,12 @@ impl Round<'_> {
 
     async fn validate(&self, network: &Network) -> Result<Fitness, Unusable> {
         let (cases, mut tally) = (&self.plan.set_aside, Tally::default());
-        let logits = self.settled(network.clone()).await?.logits(&self.graph, self.series, cases, self.on).await?;
-        logits.chunks(self.plan.design.classes).zip(cases).for_each(|(logits, &case)| tally.add(logits, self.plan.targets[case]));
+        let logits =
+            self.settled(network.clone()).await?.logits(&self.graph, self.series, cases, self.on).await?;
+        logits
+            .chunks(self.plan.design.classes)
+            .zip(cases)
+            .for_each(|(logits, &case)| tally.add(logits, self.plan.targets[case]));
         Ok(tally.fitness())
     }
 
@@ -195,8 +241,19 @@ impl Round<'_> {
         let network = take(if best.is_some() { &mut member.best } else { &mut member.last });
         member.history.kept = best.or(member.history.epochs.len().checked_sub(1));
         let last = self.settled(network).await?;
-        let phase = if all_finite(&last.weights) && all_finite(&last.statistics) { Phase::Done } else { Phase::Diverged };
-        *member = Member { index: member.index, phase, steps: member.steps, last, history: take(&mut member.history), ..Member::default() };
+        let phase = if all_finite(&last.weights) && all_finite(&last.statistics) {
+            Phase::Done
+        } else {
+            Phase::Diverged
+        };
+        *member = Member {
+            index: member.index,
+            phase,
+            steps: member.steps,
+            last,
+            history: take(&mut member.history),
+            ..Member::default()
+        };
         Ok(())
     }
 
@@ -205,13 +262,21 @@ impl Round<'_> {
         if !self.plan.measures_statistics {
             return Ok(network);
         }
-        let (weights, mut cases) = (self.graph.weights.split(&self.on.flat(network.weights.clone())), self.shuffled("statistics", 0));
+        let (weights, mut cases) = (
+            self.graph.weights.split(&self.on.flat(network.weights.clone())),
+            self.shuffled("statistics", 0),
+        );
         cases.truncate((MEASURED.0 / self.plan.design.steps).max(MEASURED.1));
         let mut measured = 0;
         for cases in cases.chunks(self.plan.batch) {
-            let output = self.graph.run(self.on.ops, &weights, self.on.batch(self.series, cases), Mode::Measuring);
+            let output =
+                self.graph.run(self.on.ops, &weights, self.on.batch(self.series, cases), Mode::Measuring);
             measured += cases.len();
-            blend(&read(joined(output.statistics)).await?, cases.len() as f32 / measured as f32, &mut network.statistics);
+            blend(
+                &read(joined(output.statistics)).await?,
+                cases.len() as f32 / measured as f32,
+                &mut network.statistics,
+            );
         }
         Ok(network)
     }

@@ -46,7 +46,9 @@ pub struct Tally {
 impl Tally {
     pub fn add(&mut self, logits: &[f32], target: usize) {
         self.loss -= log_probabilities(logits).nth(target).expect("the target is a class");
-        let beats = |(class, logit): (usize, &f32)| *logit > logits[target] || (*logit == logits[target] && class < target);
+        let beats = |(class, logit): (usize, &f32)| {
+            *logit > logits[target] || (*logit == logits[target] && class < target)
+        };
         self.right += f64::from(!logits.iter().enumerate().any(beats));
         self.cases += 1.0;
     }
@@ -64,9 +66,13 @@ impl Member {
     pub fn checkpoint(&self, graph: &Graph) -> Tensors {
         let (mut tensors, Tally { loss, right, cases }) = (Tensors::default(), self.tally);
         let kept = self.history.kept.map_or(-1.0, |kept| kept as f64);
-        tensors.put("counts", vec![self.steps as f64, f64::from(self.phase == Phase::Done), kept, loss, right, cases]);
+        tensors.put(
+            "counts",
+            vec![self.steps as f64, f64::from(self.phase == Phase::Done), kept, loss, right, cases],
+        );
         let row = |epoch: &Epoch| {
-            let Fitness { loss, accuracy } = epoch.validation.unwrap_or(Fitness { loss: -1.0, accuracy: -1.0 });
+            let Fitness { loss, accuracy } =
+                epoch.validation.unwrap_or(Fitness { loss: -1.0, accuracy: -1.0 });
             [epoch.training.loss, epoch.training.accuracy, loss, accuracy, epoch.rate]
         };
         tensors.put("epochs", self.history.epochs.iter().flat_map(row).collect());
@@ -82,12 +88,14 @@ impl Member {
     }
 
     pub fn resume(index: usize, graph: &Graph, tensors: &mut Tensors) -> Result<Self> {
-        let Ok([steps, done, kept, loss, right, cases]) = <[f64; 6]>::try_from(tensors.take("counts")?) else {
+        let Ok([steps, done, kept, loss, right, cases]) = <[f64; 6]>::try_from(tensors.take("counts")?)
+        else {
             return Err(Error::damaged("its counts are incomplete"));
         };
         let epoch = |&[loss, accuracy, other_loss, other_accuracy, rate]: &[f32; 5]| Epoch {
             training: Fitness { loss, accuracy },
-            validation: (other_accuracy >= 0.0).then_some(Fitness { loss: other_loss, accuracy: other_accuracy }),
+            validation: (other_accuracy >= 0.0)
+                .then_some(Fitness { loss: other_loss, accuracy: other_accuracy }),
             rate,
         };
         let epochs = tensors.take::<f32>("epochs")?.as_chunks().0.iter().map(epoch).collect();

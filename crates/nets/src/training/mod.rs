@@ -21,8 +21,14 @@ use crate::processor::Processor;
 
 const MOST_BYTES: u64 = if cfg!(target_family = "wasm") { 3_000_000_000 } else { 16_000_000_000 };
 
-pub async fn fit(architecture: Architecture, params: &Params, train: &Training, job: &Job) -> Result<Box<dyn Classifier>> {
-    let course = Course { plan: plan(architecture, params, train, job.seed())?, series: train.series.clone() };
+pub async fn fit(
+    architecture: Architecture,
+    params: &Params,
+    train: &Training,
+    job: &Job,
+) -> Result<Box<dyn Classifier>> {
+    let course =
+        Course { plan: plan(architecture, params, train, job.seed())?, series: train.series.clone() };
     let (mut supervisor, members) = Supervisor::start(&course, params.integer("members"), job);
     let (mut waiting, mut outcome) = (VecDeque::from(members), Ok(()));
     let fallback = Processor::try_gpu(job, &course.plan.design, async |gpu| {
@@ -30,7 +36,10 @@ pub async fn fit(architecture: Architecture, params: &Params, train: &Training, 
         while let Some(member) = waiting.front().filter(|_| outcome.is_ok()) {
             let member = course.advance(member.clone(), gpu).await?;
             waiting.pop_front();
-            outcome = supervisor.accept(member, &gpu.name).map(|next| waiting.extend(next)).and(job.meter().check());
+            outcome = supervisor
+                .accept(member, &gpu.name)
+                .map(|next| waiting.extend(next))
+                .and(job.meter().check());
         }
         Ok(())
     })
@@ -46,9 +55,11 @@ pub async fn fit(architecture: Architecture, params: &Params, train: &Training, 
 }
 
 fn plan(architecture: Architecture, params: &Params, train: &Training, seed: u64) -> Result<Plan> {
-    let design = Design::new(architecture, params, [train.series.steps(0), train.series.channels(), train.classes]);
+    let design =
+        Design::new(architecture, params, [train.series.steps(0), train.series.channels(), train.classes]);
     let set_aside = set_aside(train, params.number("validation"), seed)?;
-    let learned: Vec<usize> = (0..train.targets.len()).filter(|case| set_aside.binary_search(case).is_err()).collect();
+    let learned: Vec<usize> =
+        (0..train.targets.len()).filter(|case| set_aside.binary_search(case).is_err()).collect();
     let batch = match params.integer("batch") {
         0 => (learned.len() / 10).clamp(1, 64),
         batch => batch.min(learned.len()),
@@ -101,7 +112,10 @@ pub fn check_memory(graph: &Graph, batch: usize) -> Result<()> {
         return Ok(());
     }
     let [needed, most] = [graph.bytes(batch), MOST_BYTES].map(|bytes| bytes as f64 / 1e9);
-    let problem = format!("this network needs about {needed:.1} GB for {} at a time, and the limit is {most} GB", count(batch, "case"));
+    let problem = format!(
+        "this network needs about {needed:.1} GB for {} at a time, and the limit is {most} GB",
+        count(batch, "case")
+    );
     Err(Error::new(
         problem,
         match (1..batch).rev().find(|&batch| graph.bytes(batch) <= MOST_BYTES) {

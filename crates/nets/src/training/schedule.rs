@@ -29,7 +29,8 @@ pub struct Schedule {
 
 impl Schedule {
     pub fn after(rules: Rules, epochs: &[Epoch]) -> Self {
-        let mut schedule = Self { rules, epochs: 0, rate: rules.rate, best: None, mark: f32::INFINITY, stale: 0 };
+        let mut schedule =
+            Self { rules, epochs: 0, rate: rules.rate, best: None, mark: f32::INFINITY, stale: 0 };
         epochs.iter().for_each(|epoch| _ = schedule.observe(epoch));
         schedule
     }
@@ -69,15 +70,22 @@ mod tests {
 
     fn after(plateau: usize, patience: usize, losses: &[f32]) -> Schedule {
         let epoch = |&loss| Epoch { training: Fitness { loss, accuracy: 0.0 }, validation: None, rate: 0.0 };
-        Schedule::after(Rules { epochs: 100, rate: 1e-3, plateau, patience }, &losses.iter().map(epoch).collect::<Vec<_>>())
+        Schedule::after(
+            Rules { epochs: 100, rate: 1e-3, plateau, patience },
+            &losses.iter().map(epoch).collect::<Vec<_>>(),
+        )
     }
 
     #[test]
     fn the_rate_halves_on_a_plateau_down_to_its_floor() {
         let losses = [1.0, 0.99995, 1.2, 0.5, 0.6, 0.6, 0.6, 0.6, 0.6, 0.6, 0.6, 0.6];
-        let rates: Vec<f32> = (1..=losses.len()).map(|epochs| after(2, 0, &losses[..epochs]).rate * 1e3).collect();
+        let rates: Vec<f32> =
+            (1..=losses.len()).map(|epochs| after(2, 0, &losses[..epochs]).rate * 1e3).collect();
         let expected = [1.0, 1.0, 0.5, 0.5, 0.5, 0.25, 0.25, 0.125, 0.125, 0.1, 0.1, 0.1];
-        assert!(rates.iter().zip(expected).all(|(rate, expected)| (rate - expected).abs() < 1e-6), "{rates:?}");
+        assert!(
+            rates.iter().zip(expected).all(|(rate, expected)| (rate - expected).abs() < 1e-6),
+            "{rates:?}"
+        );
         assert_eq!(after(0, 0, &losses).rate, 1e-3);
     }
 
@@ -85,6 +93,10 @@ mod tests {
     fn patience_counts_from_the_best_epoch() {
         let losses = [3.0, 1.0, 2.0, 1.0, 2.0];
         assert_eq!(after(0, 3, &losses).best_epoch(), Some(1));
-        assert!(after(0, 3, &losses).is_over() && !after(0, 3, &losses[..4]).is_over() && !after(0, 0, &losses).is_over());
+        assert!(
+            after(0, 3, &losses).is_over()
+                && !after(0, 3, &losses[..4]).is_over()
+                && !after(0, 0, &losses).is_over()
+        );
     }
 }

@@ -35,13 +35,18 @@ impl<'a> Supervisor<'a> {
     pub fn start(course: &'a Course, members: usize, job: &'a Job) -> (Self, Vec<Member>) {
         let checkpoints = job.checkpoints().map(|store| (store, fingerprint(course)));
         let seats = (0..members).map(|_| Seat::default()).collect();
-        let mut supervisor = Self { course, meter: job.meter(), checkpoints, seats, account: Account::default() };
+        let mut supervisor =
+            Self { course, meter: job.meter(), checkpoints, seats, account: Account::default() };
         job.meter().tell(News::Started(members));
         job.meter().report_at(0.0, "Starting");
         let members: Vec<Member> = (0..members).map(|index| supervisor.resume(index)).collect();
-        let epochs = members.iter().filter(|member| member.steps > 0).map(|member| member.history.epochs.len()).min();
+        let epochs =
+            members.iter().filter(|member| member.steps > 0).map(|member| member.history.epochs.len()).min();
         if let Some(epochs) = epochs {
-            let note = format!("Resumed from a checkpoint after {}. The time to fit leaves those out.", count(epochs, "epoch"));
+            let note = format!(
+                "Resumed from a checkpoint after {}. The time to fit leaves those out.",
+                count(epochs, "epoch")
+            );
             job.meter().tell(News::Note(supervisor.account.notes.push_mut(note).clone()));
         }
         let unfinished = members.into_iter().filter_map(|member| supervisor.seat(member)).collect();
@@ -51,7 +56,9 @@ impl<'a> Supervisor<'a> {
     /// A checkpoint that cannot be read is as good as none.
     fn resume(&self, index: usize) -> Member {
         let stored = self.checkpoints.as_ref().and_then(|(store, key)| store.load(&format!("{key}-{index}")));
-        let resumed = stored.and_then(|mut tensors| Member::resume(index, &self.course.plan.design.graph(), &mut tensors).ok());
+        let resumed = stored.and_then(|mut tensors| {
+            Member::resume(index, &self.course.plan.design.graph(), &mut tensors).ok()
+        });
         resumed.unwrap_or(Member { index, ..Member::default() })
     }
 
@@ -61,7 +68,8 @@ impl<'a> Supervisor<'a> {
             return Err(self.diverged(&member));
         }
         self.account.device = Some(device.to_owned());
-        let (seat, stops) = (&mut self.seats[member.index], self.meter.is_stopped() && member.phase == Phase::Learning);
+        let (seat, stops) =
+            (&mut self.seats[member.index], self.meter.is_stopped() && member.phase == Phase::Learning);
         if let Some((store, key)) = self.checkpoints.as_ref().filter(|_| !seat.stopped) {
             let state = || member.checkpoint(&self.course.plan.design.graph());
             store.offer(&format!("{key}-{}", member.index), stops || member.phase == Phase::Done, &state);
@@ -86,9 +94,12 @@ impl<'a> Supervisor<'a> {
             Some(member)
         };
         let done = self.seats.iter().map(|seat| seat.done).sum::<f64>() / self.seats.len() as f64;
-        let epoch = self.seats.iter().filter(|seat| seat.finished.is_none()).map(|seat| seat.epochs + 1).min();
+        let epoch =
+            self.seats.iter().filter(|seat| seat.finished.is_none()).map(|seat| seat.epochs + 1).min();
         let place = match epoch {
-            Some(epoch) if !self.meter.is_stopped() => format!("Epoch {} of {}", grouped(epoch), grouped(plan.rules.epochs)),
+            Some(epoch) if !self.meter.is_stopped() => {
+                format!("Epoch {} of {}", grouped(epoch), grouped(plan.rules.epochs))
+            }
             _ => "Finishing".to_owned(),
         };
         self.meter.report_at(done, &place);
@@ -96,11 +107,18 @@ impl<'a> Supervisor<'a> {
     }
 
     fn diverged(&self, member: &Member) -> Error {
-        let largest = self.course.series.values().iter().fold(0.0_f32, |largest, value| largest.max(value.abs()));
+        let largest =
+            self.course.series.values().iter().fold(0.0_f32, |largest, value| largest.max(value.abs()));
         let rate = self.course.plan.rules.rate;
         let (cause, fix) = match largest > 1e3 {
-            true => (format!("the values are as large as {largest:.0e}"), "Set `normalize` to `series` or `train`.".to_owned()),
-            false => (format!("the learning rate of {rate} is too high"), format!("Set `rate` to {} or less.", (rate / 10.0).min(1e-3))),
+            true => (
+                format!("the values are as large as {largest:.0e}"),
+                "Set `normalize` to `series` or `train`.".to_owned(),
+            ),
+            false => (
+                format!("the learning rate of {rate} is too high"),
+                format!("Set `rate` to {} or less.", (rate / 10.0).min(1e-3)),
+            ),
         };
         let epoch = (member.history.epochs.len() + 1).min(self.course.plan.rules.epochs);
         Error::new(format!("training overflowed (NaN) by epoch {epoch}, probably because {cause}"), fix)
@@ -111,7 +129,11 @@ impl<'a> Supervisor<'a> {
         self.account.partial = stopped.is_some();
         self.account.notes.extend(stopped.map(|epochs| match epochs {
             0 => "Stopped within the first epoch, so the model has learned very little.".to_owned(),
-            _ => format!("Stopped after {} of {}. The model has the best weights up to then.", grouped(epochs), count(self.course.plan.rules.epochs, "epoch")),
+            _ => format!(
+                "Stopped after {} of {}. The model has the best weights up to then.",
+                grouped(epochs),
+                count(self.course.plan.rules.epochs, "epoch")
+            ),
         }));
         let finished = self.seats.into_iter().map(|seat| seat.finished.expect("every member ran to its end"));
         let (members, histories) = finished.map(|member| (member.last, member.history)).unzip();
@@ -122,6 +144,12 @@ impl<'a> Supervisor<'a> {
 /// Names the data, the settings and the seed together.
 fn fingerprint(course: &Course) -> String {
     let mut hasher = DefaultHasher::new();
-    (REVISION, env!("CARGO_PKG_VERSION"), wire::encode(&course.plan), bytemuck::cast_slice::<f32, u8>(course.series.values())).hash(&mut hasher);
+    (
+        REVISION,
+        env!("CARGO_PKG_VERSION"),
+        wire::encode(&course.plan),
+        bytemuck::cast_slice::<f32, u8>(course.series.values()),
+    )
+        .hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }

@@ -13,7 +13,8 @@ use super::{Chart, Notes};
 #[component]
 pub fn Learning(histories: Signal<Vec<History>>, notes: Signal<Vec<String>>) -> impl IntoView {
     let has_epochs = Memo::new(move |_| histories.read().iter().any(|history| !history.epochs.is_empty()));
-    let figure = Signal::derive(move || Some(Arc::new(figures::learning(&histories.read())) as Arc<dyn Figure>));
+    let figure =
+        Signal::derive(move || Some(Arc::new(figures::learning(&histories.read())) as Arc<dyn Figure>));
     view! {
         <Show when=move || has_epochs.get() || !notes.read().is_empty()>
             <section class="card" data-testid="learning">

@@ -18,7 +18,10 @@ pub fn Offline() -> impl IntoView {
             let outcome = page.host.get_value().keep_everything().await;
             fetching.set(false);
             ready.set(outcome.is_ok());
-            outcome.map_err(|error| Error { fix: "Check your connection, and try again.".into(), ..browser_error(error) })
+            outcome.map_err(|error| Error {
+                fix: "Check your connection, and try again.".into(),
+                ..browser_error(error)
+            })
         });
     };
     let caption = move || match (ready.get(), fetching.get()) {

@@ -67,9 +67,12 @@ pub fn Outcome(run: Arc<Run>) -> impl IntoView {
 }
 
 fn kept(histories: &[History]) -> Option<String> {
-    let epochs: Vec<String> = histories.iter().filter_map(|history| Some((history.kept? + 1).to_string())).collect();
+    let epochs: Vec<String> =
+        histories.iter().filter_map(|history| Some((history.kept? + 1).to_string())).collect();
     let noun = if epochs.len() > 1 { "epochs" } else { "epoch" };
-    (!epochs.is_empty()).then(|| format!("The model has the weights of {noun} {}. No test case had a say in that.", listed(epochs)))
+    (!epochs.is_empty()).then(|| {
+        format!("The model has the weights of {noun} {}. No test case had a say in that.", listed(epochs))
+    })
 }
 
 #[component]

@@ -68,7 +68,12 @@ impl Activity {
     pub fn new(host: &Host, program: Program, workers: usize) -> Self {
         let (cancelled, crew, turn) = (Cell::new(0), RefCell::default(), Mutex::new(()));
         let inner = Inner { host: host.clone(), program, cancelled, workers, crew, turn };
-        Self { status: RwSignal::new(None), histories: RwSignal::default(), notes: RwSignal::default(), inner: StoredValue::new_local(Rc::new(inner)) }
+        Self {
+            status: RwSignal::new(None),
+            histories: RwSignal::default(),
+            notes: RwSignal::default(),
+            inner: StoredValue::new_local(Rc::new(inner)),
+        }
     }
 
     pub fn is_busy(self) -> bool {
@@ -86,7 +91,13 @@ impl Activity {
         self.call_program(title, self.inner.get_value().program, call, blobs).await
     }
 
-    async fn call_program(self, title: &str, program: Program, call: &Call, blobs: &[Blob]) -> Result<(Vec<u8>, Vec<Blob>)> {
+    async fn call_program(
+        self,
+        title: &str,
+        program: Program,
+        call: &Call,
+        blobs: &[Blob],
+    ) -> Result<(Vec<u8>, Vec<Blob>)> {
         let inner = self.inner.get_value();
         let _turn = inner.turn.lock().await;
         let show = |progress: Option<Progress>, seconds| {
@@ -101,8 +112,12 @@ impl Activity {
         let heed = |answer| match answer {
             Answer::Progress(progress) => show(Some(progress), (Date::now() - start) / 1e3),
             Answer::News(News::Started(members)) => self.histories.set(vec![History::default(); members]),
-            Answer::News(News::Learned(member, epochs)) => self.histories.write()[member].epochs.extend(epochs),
-            Answer::News(News::Note(note)) if !self.notes.read_untracked().contains(&note) => self.notes.write().push(note),
+            Answer::News(News::Learned(member, epochs)) => {
+                self.histories.write()[member].epochs.extend(epochs)
+            }
+            Answer::News(News::Note(note)) if !self.notes.read_untracked().contains(&note) => {
+                self.notes.write().push(note)
+            }
             _ => {}
         };
         let reply = crew.call(call, blobs, heed).await;
@@ -125,8 +140,14 @@ impl Activity {
         self.ask_with(order, request, files).await
     }
 
-    pub async fn ask_with<R: Request>(self, order: Order<'_>, request: &R, files: Vec<(String, Blob)>) -> Result<R::Reply> {
-        let ((keys, blobs), Order { title, program, seed, device }): ((_, Vec<_>), _) = (files.into_iter().unzip(), order);
+    pub async fn ask_with<R: Request>(
+        self,
+        order: Order<'_>,
+        request: &R,
+        files: Vec<(String, Blob)>,
+    ) -> Result<R::Reply> {
+        let ((keys, blobs), Order { title, program, seed, device }): ((_, Vec<_>), _) =
+            (files.into_iter().unzip(), order);
         let call = Call::Ask { name: R::NAME.to_owned(), request: wire::encode(request), keys, seed, device };
         wire::decode(&self.call_program(title, program, &call, &blobs).await?.0)
     }

@@ -39,7 +39,8 @@ impl Program {
                 .into(),
             ..browser_error(error)
         };
-        let pair = host.program(["engine", "reader", "nets", "gpu"][self as usize]).await.map_err(unavailable)?;
+        let pair =
+            host.program(["engine", "reader", "nets", "gpu"][self as usize]).await.map_err(unavailable)?;
         Ok(Code { program: self, script: pair.get(0).as_string().unwrap_or_default(), module: pair.get(1) })
     }
 }
@@ -67,7 +68,10 @@ impl Crew {
             leptos::logging::error!("A worker died: {:?}", js_sys::Reflect::get(&event, &"data".into()));
             let fix = "It may have run out of memory. Try fewer cases or smaller settings, or use the \
                        serilab program.";
-            mourner.interrupt(Error { kind: ErrorKind::NoWorker, ..Error::new("the computation stopped unexpectedly", fix) });
+            mourner.interrupt(Error {
+                kind: ErrorKind::NoWorker,
+                ..Error::new("the computation stopped unexpectedly", fix)
+            });
         });
         let mut crew = Self { program: code.program, link, workers: Vec::new(), on_death };
         let mut ports = vec![page.port2()];

@@ -20,12 +20,16 @@ impl Page {
     ) -> Result<(R::Reply, Option<String>)> {
         let (seed, device) = (self.seed.get_untracked().into(), self.device.get_untracked());
         let ask = async |program, device| {
-            activity.ask_with(Order { title, program, seed, device }, request, self.workspace.blobs(keys)?).await
+            activity
+                .ask_with(Order { title, program, seed, device }, request, self.workspace.blobs(keys)?)
+                .await
         };
         let host = self.host.get_value();
         let program = match device {
             _ if !recipe.is_network() => Program::Engine,
-            Device::Auto | Device::Gpu if host.has_gpu(device == Device::Gpu).await.is_truthy() => Program::Gpu,
+            Device::Auto | Device::Gpu if host.has_gpu(device == Device::Gpu).await.is_truthy() => {
+                Program::Gpu
+            }
             _ => Program::Nets,
         };
         match ask(program, device).await {

@@ -36,7 +36,8 @@ impl Page {
     async fn run(self, set: &DataSet, recipe: Recipe) -> Result<Arc<Run>> {
         let title = format!("Training {} on {}", method_title(&recipe), set.name);
         let keys = set.scored_files();
-        let (mut reply, note) = self.ask_method(self.training, (&title, &recipe), &self.evaluation(&recipe)?, &keys).await?;
+        let (mut reply, note) =
+            self.ask_method(self.training, (&title, &recipe), &self.evaluation(&recipe)?, &keys).await?;
         reply.evaluation.notes.extend(note);
         let model = reply.model.expect("the request kept its model");
         // The data set may have been removed while this ran.

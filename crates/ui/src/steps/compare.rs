@@ -27,7 +27,13 @@ pub fn Compare(set: DataSet) -> impl IntoView {
     });
     let untried = move || {
         let is_new = |id: &&str| runs.read().iter().all(|run| run.evaluation.recipe.method != *id);
-        SPECS.iter().filter(|spec| !spec.network).map(|spec| spec.id).filter(is_new).map(Recipe::new).collect::<Vec<_>>()
+        SPECS
+            .iter()
+            .filter(|spec| !spec.network)
+            .map(|spec| spec.id)
+            .filter(is_new)
+            .map(Recipe::new)
+            .collect::<Vec<_>>()
     };
     let row = move |run: Arc<Run>| {
         let (evaluation, scores) = (&run.evaluation, &run.evaluation.scores);

@@ -22,7 +22,10 @@ pub fn Forecast(set: DataSet) -> impl IntoView {
     let idle = Memo::new(move |_| !page.training.is_busy());
     Effect::new(move || {
         page.device.track();
-        let request = page.evaluation(&page.recipe.read()).ok().filter(|request| request.recipe.is_network() && idle.get());
+        let request = page
+            .evaluation(&page.recipe.read())
+            .ok()
+            .filter(|request| request.recipe.is_network() && idle.get());
         page.estimating.cancel();
         turn.update_value(|turn| *turn += 1);
         text.set(request.iter().map(|_| "Timing the first steps…").collect());
@@ -30,7 +33,9 @@ pub fn Forecast(set: DataSet) -> impl IntoView {
         let is_wanted = move || turn.try_get_value() == Some(mine);
         let trial = async move {
             let (keys, about) = (keys.get_value(), ("", &request.recipe));
-            let reply = page.ask_method(page.estimating, about, &Estimate::of_evaluation(&request, keys.len() > 1), &keys).await;
+            let reply = page
+                .ask_method(page.estimating, about, &Estimate::of_evaluation(&request, keys.len() > 1), &keys)
+                .await;
             if is_wanted() {
                 page.estimating.cancel();
                 text.set(match reply {

@@ -178,10 +178,12 @@ fn Labelling(model: Candidate, file: Arc<DataFile>) -> impl IntoView {
         let (model, file) = keys.get_value();
         failed.set(false);
         page.attempt(async move {
-            let bytes =
-                JsFuture::from(page.workspace.blob(&model.key)?.array_buffer()).await.map_err(browser_error)?;
+            let bytes = JsFuture::from(page.workspace.blob(&model.key)?.array_buffer())
+                .await
+                .map_err(browser_error)?;
             let request = serilab_engine::Predict { model: Uint8Array::new(&bytes).to_vec() };
-            let reply = page.ask_method(page.predicting, ("Labelling", &model.card.recipe), &request, &[file]).await;
+            let reply =
+                page.ask_method(page.predicting, ("Labelling", &model.card.recipe), &request, &[file]).await;
             failed.try_set(reply.is_err());
             let (mut predictions, note): (Predictions, _) = reply?;
             predictions.notes.extend(note);

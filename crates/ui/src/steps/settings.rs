@@ -33,8 +33,14 @@ pub fn Settings() -> impl IntoView {
         field(param, settings, Callback::new(set))
     };
     let device = move || {
-        let value = Signal::derive(move || BTreeMap::from([(DEVICE.key.to_owned(), Device::NAMES[page.device.get() as usize].to_owned())]));
-        self::field(DEVICE, value, Callback::new(move |name: String| page.device.set(Device::named(&name).unwrap_or_default())))
+        let value = Signal::derive(move || {
+            BTreeMap::from([(DEVICE.key.to_owned(), Device::NAMES[page.device.get() as usize].to_owned())])
+        });
+        self::field(
+            DEVICE,
+            value,
+            Callback::new(move |name: String| page.device.set(Device::named(&name).unwrap_or_default())),
+        )
     };
     let set_seed = move |text: String| page.seed.set(text.parse().unwrap_or(0));
     view! {
