@@ -24,7 +24,8 @@ pub fn site() -> Result {
     }
     let version = format!("{:x}", hasher.finish());
 
-    files.retain(|name| name != "service-worker.js");
+    // The large icon is fetched when the site is installed, and then kept by the system.
+    files.retain(|name| !["service-worker.js", "icon-512.png"].contains(&name.as_str()));
     let (later, files): (Vec<_>, Vec<_>) =
         files.iter().partition(|name| PROGRAMS[1..].iter().any(|lazy| name.starts_with(lazy)));
     for script in ["boot.js", "service-worker.js"].map(|name| site.join(name)) {

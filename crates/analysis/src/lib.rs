@@ -96,9 +96,7 @@ pub fn relevant(scores: &[f64], threshold: f64) -> Vec<usize> {
 
 /// The indices from the greatest score down. Equal scores keep their order.
 pub fn ranked(scores: &[f64]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..scores.len()).collect();
-    order.sort_unstable_by(|&a, &b| scores[b].total_cmp(&scores[a]).then(a.cmp(&b)));
-    order
+    serilab_core::order::ranking(scores.len(), &|a, b| scores[b].total_cmp(&scores[a]))
 }
 
 /// The `q`th quantile of sorted values, interpolated linearly.

@@ -2,6 +2,7 @@
 
 use rand::seq::SliceRandom;
 
+use crate::order::sorted;
 use crate::{Dataset, random};
 
 impl Dataset {
@@ -18,7 +19,7 @@ pub fn stratified(classes: &[usize], mut units: Vec<Vec<usize>>, folds: usize, s
     let mut sizes = vec![0; classes.iter().max().map_or(0, |last| last + 1)];
     classes.iter().for_each(|&class| sizes[class] += 1);
     units.shuffle(&mut random(seed, "folds", 0));
-    units.sort_by_key(|unit| std::cmp::Reverse(unit.len()));
+    let units = sorted(units, |a, b| b.len().cmp(&a.len()));
 
     let mut held_out = vec![Vec::new(); folds.min(units.len())];
     let mut counts = vec![vec![0; sizes.len()]; held_out.len()];

@@ -1,6 +1,6 @@
 //! What a computation carries along: its seed, its progress, a way to stop, and its workers.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -166,7 +166,8 @@ impl Job {
     ) -> Result<()> {
         let total = tasks.len();
         let width = width(work, total);
-        let mut outputs = InOrder { meter: &self.meter, total, next: 0, early: BTreeMap::new(), consume };
+        let mut outputs =
+            InOrder { meter: &self.meter, total, next: 0, arrived: 0, early: VecDeque::new(), consume };
         let pool = self.pool.as_deref().filter(|_| width > 1);
         self.deal(work, tasks.fuse(), (pool, width), |index, output| outputs.accept(index, output)).await
     }
@@ -266,18 +267,22 @@ struct InOrder<'a, T, F> {
     meter: &'a Meter,
     total: usize,
     next: usize,
-    early: BTreeMap<usize, T>,
+    arrived: usize,
+    /// From `next` on.
+    early: VecDeque<Option<T>>,
     consume: F,
 }
 
 impl<T, F: FnMut(usize, T)> InOrder<'_, T, F> {
     fn accept(&mut self, index: usize, output: T) -> Result<()> {
-        self.early.insert(index, output);
-        while let Some(output) = self.early.remove(&self.next) {
+        self.early.resize_with(self.early.len().max(index + 1 - self.next), || None);
+        self.early[index - self.next] = Some(output);
+        while let Some(output) = self.early.pop_front_if(|slot| slot.is_some()).flatten() {
             (self.consume)(self.next, output);
             self.next += 1;
         }
-        self.meter.report((self.next + self.early.len()) as f64 / self.total as f64);
+        self.arrived += 1;
+        self.meter.report(self.arrived as f64 / self.total as f64);
         self.meter.check()
     }
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::order::{inserted, sorted};
+
 /// Names are kept exactly as written, and sorted: by value when all are numbers, else as text.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
@@ -32,11 +34,11 @@ impl Labels {
     pub fn new<T: AsRef<str>>(texts: impl IntoIterator<Item = Option<T>>) -> Self {
         let texts: Vec<Option<T>> = texts.into_iter().collect();
         let mut code_of: BTreeMap<&str, usize> =
-            texts.iter().flatten().map(|text| (text.as_ref(), 0)).collect();
+            inserted(texts.iter().flatten().map(|text| (text.as_ref(), 0)));
         let mut names: Vec<&str> = code_of.keys().copied().collect();
         let value = |name: &str| name.parse::<f64>().ok().filter(|value| value.is_finite());
         if names.iter().all(|name| value(name).is_some()) {
-            names.sort_by(|a, b| value(a).partial_cmp(&value(b)).expect("the values are finite"));
+            names = sorted(names, |a, b| value(a).partial_cmp(&value(b)).expect("the values are finite"));
         }
         code_of.extend(names.iter().enumerate().map(|(code, &name)| (name, code)));
         Self {
@@ -91,7 +93,7 @@ impl Labels {
 
     /// The same labels, coded by their place in `names`. Names that it lacks follow it.
     pub fn recoded(&self, names: &[String]) -> Self {
-        let place: BTreeMap<&String, usize> = names.iter().zip(0..).collect();
+        let place: BTreeMap<&String, usize> = inserted(names.iter().zip(0..));
         let mut names = names.to_vec();
         let new_code = |name: &String| {
             place.get(name).copied().unwrap_or_else(|| {

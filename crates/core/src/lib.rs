@@ -7,6 +7,7 @@ mod job;
 mod labels;
 mod learning;
 mod method;
+pub mod order;
 mod params;
 mod random;
 mod series;

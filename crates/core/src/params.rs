@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::order::inserted;
 use crate::text::{grouped, quoted};
 use crate::{Error, Result};
 
@@ -95,7 +96,7 @@ impl Params {
     /// Checks `settings`, and gives the remaining parameters their defaults.
     pub fn check(declared: &[Param], settings: &BTreeMap<String, String>) -> Result<Self> {
         let mut values: BTreeMap<_, _> =
-            declared.iter().map(|param| (param.key, param.default_value())).collect();
+            inserted(declared.iter().map(|param| (param.key, param.default_value())));
         for (key, text) in settings {
             let param =
                 declared.iter().find(|param| param.key.eq_ignore_ascii_case(key)).ok_or_else(|| {
@@ -112,7 +113,7 @@ impl Params {
 
     /// Every value as text, which `check` reads back.
     pub fn settings(&self) -> BTreeMap<String, String> {
-        self.0.iter().map(|(&key, value)| (key.to_owned(), value.to_string())).collect()
+        inserted(self.0.iter().map(|(&key, value)| (key.to_owned(), value.to_string())))
     }
 
     pub fn integer(&self, key: &str) -> usize {

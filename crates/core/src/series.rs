@@ -143,9 +143,7 @@ impl Series {
 
     /// Case indices from the shortest to the longest, so that neighbours share SIMD lanes well.
     pub fn by_length(&self) -> Vec<usize> {
-        let mut order: Vec<usize> = (0..self.len()).collect();
-        order.sort_by_key(|&case| self.steps(case));
-        order
+        crate::order::ranking(self.len(), &|a, b| self.steps(a).cmp(&self.steps(b)))
     }
 
     pub fn save(&self, tensors: &mut Tensors) {

@@ -45,13 +45,14 @@ pub fn open_with(files: &[File], columns: &Columns, decode: Decode) -> Vec<Part>
             }),
         }
     }
-    for ((_, split), mut sources) in splits {
+    for ((_, split), sources) in splits {
         let rank = |name: &Name| {
             PREFERENCE.iter().position(|&known| known == name.extension).unwrap_or(PREFERENCE.len())
         };
-        sources.sort_by_key(|source| {
+        let key = |source: &Source<'_>| {
             (source.name.dimension.is_some(), rank(&source.name), source.name.dimension)
-        });
+        };
+        let sources = serilab_core::order::sorted(sources, |a, b| key(a).cmp(&key(b)));
         let best = &sources[0];
         let is_sibling = |source: &&Source<'_>| {
             best.name.dimension.is_some() && source.name.extension == best.name.extension

@@ -22,7 +22,7 @@ const NETWORK: Spec = Spec {
 /// What the study's settings have in common.
 macro_rules! study {
     () => {
-        "plateau=0 keep=last normalize=train"
+        "plateau=0 keep=last normalize=step"
     };
 }
 use study;
@@ -79,7 +79,7 @@ pub const RESNET: Spec = Spec {
         Preset { name: "published", settings: "epochs=1500 batch=0 plateau=50 statistics=running" },
         Preset {
             name: "study",
-            settings: concat!("epochs=300 batch=16 rate=0.01 statistics=running ", study!()),
+            settings: concat!("epochs=300 batch=16 rate=0.01 ", study!()),
         },
     ],
     ..NETWORK
@@ -96,7 +96,7 @@ pub const INCEPTION_TIME: Spec = Spec {
         Preset { name: "published", settings: PUBLISHED },
         Preset {
             name: "study",
-            settings: concat!("epochs=200 batch=64 members=1 statistics=running ", study!()),
+            settings: concat!("epochs=200 batch=64 members=1 ", study!()),
         },
     ],
     ..NETWORK

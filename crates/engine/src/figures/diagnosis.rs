@@ -30,7 +30,7 @@ pub enum Distance {
 
 /// The classes that the prototypes leave out until they are switched on.
 pub fn crowded_out(classes: usize) -> BTreeSet<usize> {
-    (OVERLAID_CLASSES.1..classes).filter(|_| classes > OVERLAID_CLASSES.0).collect()
+    serilab_core::order::inserted((OVERLAID_CLASSES.1..classes).filter(|_| classes > OVERLAID_CLASSES.0))
 }
 
 pub fn relevance(survey: &Surveyed, map: &RelevanceMap) -> Heatmap {

@@ -110,7 +110,7 @@ fn declaration(text: &str, line: usize) -> Result<Attribute> {
             }
             Kind::Nominal {
                 first: values.first().cloned().unwrap_or_default(),
-                values: values.into_iter().collect(),
+                values: serilab_core::order::inserted(values),
             }
         }
         Some(Token::Word(word)) => match word.to_ascii_lowercase().as_str() {

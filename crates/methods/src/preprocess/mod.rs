@@ -14,9 +14,9 @@ pub const NORMALIZE: Param = Param {
     key: "normalize",
     title: "Scaling",
     help: "`series` gives each channel of each case mean 0 and deviation 1, so only shape counts. `train` \
-           scales each channel by its training statistics, so level and size count too. `none` keeps the \
-           values.",
-    kind: ParamKind::Choice { default: "series", options: &["series", "train", "none"] },
+           scales each channel by its training statistics, so level and size count too. `step` does that \
+           for each step of each channel. `none` keeps the values.",
+    kind: ParamKind::Choice { default: "series", options: &["series", "train", "step", "none"] },
 };
 
 pub const LENGTHS: Param = Param {
@@ -36,24 +36,29 @@ pub struct Preprocessor {
     scaling: Scaling,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 enum Scaling {
     Series,
     Train,
+    /// For each step, channel after channel.
+    Step(Vec<Moments>),
     None,
 }
 
 impl Preprocessor {
     /// With `stretch`, every case is resampled to the longest training length.
-    pub fn fit(params: &Params, stretch: bool, series: &Series) -> Self {
-        Self::new(params, Completer::fit(series, stretch.then(|| series.length_range().1)))
+    pub fn fit(params: &Params, stretch: bool, series: &Arc<Series>) -> Self {
+        let stretch = stretch || scales_steps(params);
+        let completer = Completer::fit(series, stretch.then(|| series.length_range().1));
+        let steps = scales_steps(params).then(|| Moments::by_place(&completer.apply(series)));
+        Self::new(params, completer, steps)
     }
 
-    fn new(params: &Params, completer: Completer) -> Self {
+    fn new(params: &Params, completer: Completer, steps: Option<Vec<Moments>>) -> Self {
         let scaling = match params.choice(NORMALIZE.key) {
             "series" => Scaling::Series,
             "train" => Scaling::Train,
-            _ => Scaling::None,
+            _ => steps.map_or(Scaling::None, Scaling::Step),
         };
         Self { completer, scaling }
     }
@@ -70,8 +75,14 @@ impl Preprocessor {
             for case in 0..series.len() {
                 for (channel, &trained) in self.completer.moments.iter().enumerate() {
                     let values = series.channel_mut(case, channel);
-                    let own = self.scaling == Scaling::Series;
-                    (if own { Moments::of([&*values].into_iter()) } else { trained }).standardise(values);
+                    match &self.scaling {
+                        Scaling::Series => Moments::of([&*values].into_iter()).standardise(values),
+                        Scaling::Step(steps) => {
+                            let steps = &steps[channel * values.len()..];
+                            values.chunks_mut(1).zip(steps).for_each(|(value, step)| step.standardise(value));
+                        }
+                        _ => trained.standardise(values),
+                    }
                 }
             }
         }
@@ -89,25 +100,32 @@ impl Preprocessor {
 
     pub fn save(&self, tensors: &mut Tensors) {
         let Completer { moments, lengths, .. } = &self.completer;
-        let pairs = moments.iter().flat_map(|moments| [moments.mean, moments.deviation]).collect();
-        tensors.put_shaped("preprocess.moments", &[moments.len(), 2], pairs);
+        Moments::save(moments, "preprocess.moments", tensors);
+        if let Scaling::Step(steps) = &self.scaling {
+            Moments::save(steps, "preprocess.steps", tensors);
+        }
         tensors.put("preprocess.lengths", vec![lengths.0 as u32, lengths.1 as u32]);
     }
 
     pub fn load(params: &Params, stretch: bool, tensors: &mut Tensors, channels: usize) -> Result<Self> {
-        let moments: Vec<f64> = tensors.take_shaped("preprocess.moments", &[channels, 2])?;
-        let moments: Vec<_> =
-            moments.chunks(2).map(|pair| Moments { mean: pair[0], deviation: pair[1] }).collect();
+        let moments = Moments::load("preprocess.moments", channels, tensors)?;
         let lengths: Vec<u32> = tensors.take_shaped("preprocess.lengths", &[2])?;
         let lengths = (lengths[0] as usize, lengths[1] as usize);
-        if !(1..=lengths.1).contains(&lengths.0)
-            || lengths.1 > Series::MOST_STEPS
-            || moments.iter().any(|moments| moments.deviation <= 0.0)
-        {
+        if !(1..=lengths.1).contains(&lengths.0) || lengths.1 > Series::MOST_STEPS {
             return Err(Error::damaged("its preprocessing is impossible"));
         }
-        Ok(Self::new(params, Completer { moments, lengths, steps: stretch.then_some(lengths.1) }))
+        let steps = scales_steps(params)
+            .then(|| Moments::load("preprocess.steps", channels.saturating_mul(lengths.1), tensors))
+            .transpose()?;
+        let completer =
+            Completer { moments, lengths, steps: (stretch || steps.is_some()).then_some(lengths.1) };
+        Ok(Self::new(params, completer, steps))
     }
+}
+
+/// A step then needs a fixed place, so cases are stretched to one length.
+fn scales_steps(params: &Params) -> bool {
+    params.choice(NORMALIZE.key) == "step"
 }
 
 #[cfg(test)]
@@ -120,7 +138,7 @@ mod tests {
         Arc::new(series)
     }
 
-    fn fitted(normalize: &str, train: &Series) -> Preprocessor {
+    fn fitted(normalize: &str, train: &Arc<Series>) -> Preprocessor {
         let settings = [("normalize".to_owned(), normalize.to_owned())].into();
         let params = Params::check(&[NORMALIZE, LENGTHS], &settings).unwrap();
         Preprocessor::fit(&params, false, train)
@@ -132,7 +150,14 @@ mod tests {
         let scaled = |normalize| fitted(normalize, &train).apply(&test).unwrap().values().to_vec();
         assert_eq!(scaled("series"), [-1.0, 1.0, 0.0, 0.0]);
         assert_eq!(scaled("train"), [2.0, 3.0, -1.45, -1.45]);
-        assert_eq!(scaled("none"), test.values());
+        let (train, test) = (series(1, &[&[1.0, 10.0], &[5.0, 10.0]]), series(1, &[&[7.0, 9.0]]));
+        assert_eq!(fitted("step", &train).apply(&test).unwrap().values(), [2.0, -1.0]);
+    }
+
+    #[test]
+    fn no_scaling_keeps_the_values() {
+        let test = series(1, &[&[7.0, 9.0], &[0.1, 0.1]]);
+        assert_eq!(fitted("none", &test).apply(&test).unwrap(), test);
     }
 
     #[test]

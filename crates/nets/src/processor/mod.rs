@@ -97,8 +97,10 @@ pub async fn read(tensor: Tensor<3>) -> Result<Vec<f32>, Unusable> {
 }
 
 impl Unusable {
+    /// burn's reports list their causes, the first one last, and then a backtrace.
     fn of(report: &str) -> Self {
-        let words: Vec<&str> = report.split_whitespace().collect();
+        let cause = report.split("Backtrace").next().and_then(|causes| causes.rsplit("Caused by:").next());
+        let words: Vec<&str> = cause.unwrap_or(report).split_whitespace().collect();
         Self(serilab_core::text::shortened(&words.join(" "), 160))
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use serilab_core::order::inserted;
 use serilab_plots::{Figure, Ink, Key, Theme, View, svg, with_legend};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, HtmlCanvasElement};
@@ -29,8 +30,7 @@ pub fn Chart(
     hidden: Vec<usize>,
 ) -> impl IntoView {
     let theme = page().theme;
-    let view =
-        RwSignal::new(View { hidden: hidden.into_iter().collect(), ..View::new(0.0, theme.get_untracked()) });
+    let view = RwSignal::new(View { hidden: inserted(hidden), ..View::new(0.0, theme.get_untracked()) });
     Effect::watch(move || theme.get(), move |theme, _, _| view.write().theme = *theme, false);
 
     let switch = move |key: Key| match key.ink {
@@ -58,7 +58,7 @@ pub fn Chart(
         (classes.len() > FEW_CLASSES).then(|| {
             let flip = move |_| {
                 view.update(|view| {
-                    view.hidden = classes.iter().copied().filter(|_| view.hidden.is_empty()).collect()
+                    view.hidden = inserted(classes.iter().copied().filter(|_| view.hidden.is_empty()))
                 })
             };
             view! {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use leptos::html::Div;
 use leptos::prelude::*;
 use serilab_core::History;
+use serilab_core::order::sorted;
 use serilab_core::text::{count, duration, listed, percent};
 use serilab_engine::{ClassScores, ModelCard, figures};
 use serilab_plots::Figure;
@@ -149,8 +150,7 @@ fn Mistakes(run: Arc<Run>, cell: RwSignal<Option<usize>>) -> impl IntoView {
                 cell == outcome.truth * size + outcome.predicted
             })
         });
-        outcomes.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
-        outcomes
+        sorted(outcomes, |a, b| b.confidence.total_cmp(&a.confidence))
     });
     let (first, case, section) = (RwSignal::new(0), RwSignal::new(None), NodeRef::<Div>::new());
     let restart = move |_: &_, _: Option<&_>, _| {

@@ -137,19 +137,20 @@ impl Activity {
         seed: u64,
     ) -> Result<R::Reply> {
         let order = Order { title, program: self.inner.get_value().program, seed, device: Device::Cpu };
-        self.ask_with(order, request, files).await
+        wire::decode(&self.order(order, (R::NAME, wire::encode(request)), files).await?)
     }
 
-    pub async fn ask_with<R: Request>(
+    /// Takes a request's name and encoding, and gives that of its reply.
+    pub async fn order(
         self,
         order: Order<'_>,
-        request: &R,
+        (name, request): (&str, Vec<u8>),
         files: Vec<(String, Blob)>,
-    ) -> Result<R::Reply> {
-        let ((keys, blobs), Order { title, program, seed, device }): ((_, Vec<_>), _) =
-            (files.into_iter().unzip(), order);
-        let call = Call::Ask { name: R::NAME.to_owned(), request: wire::encode(request), keys, seed, device };
-        wire::decode(&self.call_program(title, program, &call, &blobs).await?.0)
+    ) -> Result<Vec<u8>> {
+        let Order { title, program, seed, device } = order;
+        let (keys, blobs): (_, Vec<_>) = files.into_iter().unzip();
+        let call = Call::Ask { name: name.to_owned(), request, keys, seed, device };
+        Ok(self.call_program(title, program, &call, &blobs).await?.0)
     }
 
     /// Asks the call in progress to end with the best that it has.

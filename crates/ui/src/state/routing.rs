@@ -1,7 +1,7 @@
 //! Which worker program a method's requests go to.
 
 use leptos::prelude::*;
-use serilab_core::{Device, ErrorKind, Result};
+use serilab_core::{Device, ErrorKind, Result, wire};
 use serilab_engine::{Recipe, Request};
 
 use super::Page;
@@ -18,10 +18,26 @@ impl Page {
         request: &R,
         keys: &[String],
     ) -> Result<(R::Reply, Option<String>)> {
+        let (reply, note) =
+            self.route(activity, (title, recipe), (R::NAME, wire::encode(request)), keys).await?;
+        Ok((wire::decode(&reply)?, note))
+    }
+
+    async fn route(
+        self,
+        activity: Activity,
+        (title, recipe): (&str, &Recipe),
+        (name, request): (&str, Vec<u8>),
+        keys: &[String],
+    ) -> Result<(Vec<u8>, Option<String>)> {
         let (seed, device) = (self.seed.get_untracked().into(), self.device.get_untracked());
         let ask = async |program, device| {
             activity
-                .ask_with(Order { title, program, seed, device }, request, self.workspace.blobs(keys)?)
+                .order(
+                    Order { title, program, seed, device },
+                    (name, request.clone()),
+                    self.workspace.blobs(keys)?,
+                )
                 .await
         };
         let host = self.host.get_value();

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use serilab_core::order::sorted;
 use serilab_core::text::{duration, percent};
 use serilab_engine::{Recipe, SPECS};
 
@@ -17,9 +18,9 @@ pub fn Compare(set: DataSet) -> impl IntoView {
     let page = page();
     let name = set.name.clone();
     let runs = Memo::new(move |_| {
-        let mut runs = page.workspace.runs(&name);
-        runs.sort_by(|a, b| b.evaluation.scores.accuracy.total_cmp(&a.evaluation.scores.accuracy));
-        runs
+        sorted(page.workspace.runs(&name), |a, b| {
+            b.evaluation.scores.accuracy.total_cmp(&a.evaluation.scores.accuracy)
+        })
     });
     let chosen = RwSignal::new(String::new());
     let shown = Memo::new(move |_| {

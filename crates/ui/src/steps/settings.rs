@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
+use serilab_core::order::inserted;
 use serilab_core::{Device, Param, ParamKind};
 use serilab_engine::PRESET;
 
@@ -34,7 +35,7 @@ pub fn Settings() -> impl IntoView {
     };
     let device = move || {
         let value = Signal::derive(move || {
-            BTreeMap::from([(DEVICE.key.to_owned(), Device::NAMES[page.device.get() as usize].to_owned())])
+            inserted([(DEVICE.key.to_owned(), Device::NAMES[page.device.get() as usize].to_owned())])
         });
         self::field(
             DEVICE,
@@ -83,7 +84,7 @@ pub fn field(
                     min=min
                     max=max
                     step=step
-                    value=value.get_untracked()
+                    prop:value=value.get_untracked()
                     aria-invalid=move || is_wrong().to_string()
                     on:input:target=move |event| set.run(event.target().value())
                 />
