@@ -4,39 +4,11 @@ mod support;
 
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::json;
 use serilab::examples::EXAMPLES;
-use serilab::formats::Format;
-use support::{failure, json, run};
-use tempfile::TempDir;
-
-/// A folder with a generated _TRAIN and _TEST pair.
-struct Folder {
-    root: TempDir,
-    train: PathBuf,
-    test: PathBuf,
-}
-
-impl Folder {
-    fn new() -> Self {
-        let (root, problem) = (TempDir::new().unwrap(), EXAMPLES[0].generate());
-        let (train, test) = (root.path().join("Wrist_TRAIN.ts"), root.path().join("Wrist_TEST.ts"));
-        fs::write(&train, Format::Ts.write(&problem.data).unwrap()).unwrap();
-        fs::write(&test, Format::Ts.write(&problem.test.unwrap()).unwrap()).unwrap();
-        Self { root, train, test }
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.root.path().join(name)
-    }
-
-    fn file(&self, name: &str, text: &str) -> PathBuf {
-        fs::write(self.path(name), text).unwrap();
-        self.path(name)
-    }
-}
+use support::{Folder, failure, json, run};
 
 #[test]
 fn with_no_arguments_it_beats_the_baseline_on_generated_examples() {

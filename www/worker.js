@@ -4,6 +4,6 @@ self.addEventListener("unhandledrejection", (event) => self.postMessage(String(e
 
 /** @param {MessageEvent<[WebAssembly.Module, boolean]>} event */
 self.onmessage = async ({ data: [module, leads], ports }) => {
-  await wasm_bindgen({ module_or_path: module });
+  (await wasm_bindgen({ module_or_path: module })).__wasm_call_ctors();
   await wasm_bindgen.serve(leads, [...ports]);
 };

@@ -5,6 +5,7 @@
 
 mod accuracy;
 mod diagnostics;
+mod networks;
 mod reading;
 #[path = "../support/mod.rs"]
 mod support;
@@ -27,6 +28,8 @@ fn main() {
         accuracy::rocket_matches_the_published_ucr_mean,
         accuracy::dtw_returns_the_published_uea_accuracies,
         accuracy::euclidean_returns_the_published_ucr_errors,
+        networks::the_small_networks_reach_the_studys_accuracy,
+        networks::the_default_transformer_beats_the_studys,
         diagnostics::the_aligned_layout_matches_the_reproduction,
         diagnostics::the_studys_layout_gives_its_printed_table,
         diagnostics::the_verdict_orders_data_sets_as_rocket_does,

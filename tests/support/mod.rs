@@ -1,12 +1,25 @@
 //! Runs the built program as a user would.
+#![allow(dead_code, reason = "each test program uses a part")]
 
 use std::ffi::OsStr;
+use std::fs;
+use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use serde_json::Value;
+use serilab::examples::EXAMPLES;
+use serilab::formats::Format;
+use tempfile::TempDir;
+
+pub fn command(arguments: &[&dyn AsRef<OsStr>]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_serilab"));
+    // Keeps checkpoints out of the user's own cache folder.
+    command.args(arguments).env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+    command
+}
 
 pub fn run(arguments: &[&dyn AsRef<OsStr>]) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_serilab")).args(arguments).output().unwrap()
+    command(arguments).output().unwrap()
 }
 
 /// The object that a successful command prints with `--json`.
@@ -24,4 +37,30 @@ pub fn failure(arguments: &[&dyn AsRef<OsStr>]) -> String {
     let message = String::from_utf8_lossy(&output.stderr).into_owned();
     assert!(matches!(output.status.code(), Some(1 | 2)) && output.stdout.is_empty(), "{message}");
     message
+}
+
+/// A folder with a generated _TRAIN and _TEST pair.
+pub struct Folder {
+    pub root: TempDir,
+    pub train: PathBuf,
+    pub test: PathBuf,
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        let (root, problem) = (TempDir::new().unwrap(), EXAMPLES[0].generate());
+        let (train, test) = (root.path().join("Wrist_TRAIN.ts"), root.path().join("Wrist_TEST.ts"));
+        fs::write(&train, Format::Ts.write(&problem.data).unwrap()).unwrap();
+        fs::write(&test, Format::Ts.write(&problem.test.unwrap()).unwrap()).unwrap();
+        Self { root, train, test }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.root.path().join(name)
+    }
+
+    pub fn file(&self, name: &str, text: &str) -> PathBuf {
+        fs::write(self.path(name), text).unwrap();
+        self.path(name)
+    }
 }

@@ -77,10 +77,7 @@ pub const RESNET: Spec = Spec {
     params: &params::<1, 10>(DEEP, 100, 1, [STATISTICS]),
     presets: &[
         Preset { name: "published", settings: "epochs=1500 batch=0 plateau=50 statistics=running" },
-        Preset {
-            name: "study",
-            settings: concat!("epochs=300 batch=16 rate=0.01 ", study!()),
-        },
+        Preset { name: "study", settings: concat!("epochs=300 batch=16 rate=0.01 ", study!()) },
     ],
     ..NETWORK
 };
@@ -94,10 +91,7 @@ pub const INCEPTION_TIME: Spec = Spec {
     params: &params::<1, 10>(DEEP, 100, 5, [STATISTICS]),
     presets: &[
         Preset { name: "published", settings: PUBLISHED },
-        Preset {
-            name: "study",
-            settings: concat!("epochs=200 batch=64 members=1 ", study!()),
-        },
+        Preset { name: "study", settings: concat!("epochs=200 batch=64 members=1 ", study!()) },
     ],
     ..NETWORK
 };
@@ -170,7 +164,7 @@ const fn params<const OWN: usize, const ALL: usize>(
             "plateau",
             "Slow down after",
             "Halves the rate after this many epochs without progress. `0` never does.",
-            [10, 0, 100_000],
+            [30, 0, 100_000],
         ),
         whole(
             "patience",

@@ -159,8 +159,55 @@ fn inception_module(net: &mut Graph, x: Node) -> Node {
 
 #[cfg(test)]
 mod tests {
+    use serilab_core::{Series, TensorData, Tensors};
+
     use super::Architecture::*;
     use super::*;
+    use crate::ensemble::Network;
+    use crate::processor::Processor;
+
+    /// The values are those of the release that brought each network. If one changes, old model files
+    /// no longer open or no longer predict as they did.
+    #[test]
+    fn released_networks_keep_their_layout_and_their_arithmetic() {
+        let released = [
+            (Cnn, -0.4636),
+            (Lstm, -0.098949),
+            (CnnLstm, -0.044508),
+            (Transformer, -0.11496),
+            (BareTransformer, -0.26114),
+            (ResNet, -0.1872),
+            (Inception, -0.022784),
+        ];
+        let wave = |index: usize, phase: usize| ((index * index + phase) % 97) as f32 / 97.0;
+        let series = Series::from_fn([1, 2, 50], |_, channel, step| wave(step, channel));
+        for (architecture, expected) in released {
+            let (graph, mut tensors) =
+                (Design { architecture, steps: 50, channels: 2, classes: 2 }.graph(), Tensors::default());
+            Network { weights: graph.weights.initial(0), statistics: graph.statistics.initial(0) }.save(
+                &graph,
+                "",
+                &mut tensors,
+            );
+            for (name, tensor) in &mut tensors.0 {
+                let (phase, offset) = (
+                    name.bytes().map(usize::from).sum(),
+                    if name.ends_with("moments") { -0.1 } else { 0.49 },
+                );
+                tensor.data = TensorData::F32(
+                    (0..tensor.shape.iter().product())
+                        .map(|index| 0.3 * (wave(index, phase) - offset))
+                        .collect(),
+                );
+            }
+            let network = Network::load(&graph, "", &mut tensors).unwrap();
+            let logits = Processor::on_cpu(async |cpu| network.logits(&graph, &series, &[0], cpu).await);
+            assert!(
+                (logits[0] - logits[1] - expected).abs() <= 1e-3 * f32::abs(expected),
+                "{architecture:?}: {logits:?}"
+            );
+        }
+    }
 
     #[test]
     fn parameter_counts_are_those_of_the_specification() {

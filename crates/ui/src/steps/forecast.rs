@@ -20,14 +20,19 @@ pub fn Forecast(set: DataSet) -> impl IntoView {
     // Counts the changes, so that a trial can tell that it is no longer wanted.
     let turn = StoredValue::new(0_u32);
     let idle = Memo::new(move |_| !page.training.is_busy());
+    let timed = StoredValue::new(None);
     Effect::new(move || {
-        page.device.track();
+        let subject = Some((page.recipe.get(), page.device.get()));
         let request = page
             .evaluation(&page.recipe.read())
             .ok()
             .filter(|request| request.recipe.is_network() && idle.get());
         page.estimating.cancel();
         turn.update_value(|turn| *turn += 1);
+        if timed.get_value() == subject {
+            return;
+        }
+        timed.set_value(None);
         text.set(request.iter().map(|_| "Timing the first steps…").collect());
         let (Some(request), mine) = (request, turn.get_value()) else { return };
         let is_wanted = move || turn.try_get_value() == Some(mine);
@@ -38,6 +43,7 @@ pub fn Forecast(set: DataSet) -> impl IntoView {
                 .await;
             if is_wanted() {
                 page.estimating.cancel();
+                timed.set_value(subject);
                 text.set(match reply {
                     Ok((seconds, _)) => format!("Training should take {} on this device.", roughly(seconds)),
                     Err(error) => capitalised(&error.to_string()).replace('`', ""),
