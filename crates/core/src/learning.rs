@@ -32,6 +32,8 @@ pub struct Epoch {
     /// On the training cases that were set aside, if any.
     pub validation: Option<Fitness>,
     pub rate: f32,
+    /// For likeness to earlier members, in an ensemble that seeks diversity.
+    pub penalty: Option<f32>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -51,12 +53,14 @@ pub struct History {
 /// How a fit went. A model file does not hold it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Account {
-    /// One for each member of an ensemble.
+    /// One for each member of an ensemble. That of a member from an earlier model is empty.
     pub histories: Vec<History>,
     /// Whether it was stopped before its end.
     pub partial: bool,
     /// Where the last of it was computed.
     pub device: Option<String>,
+    /// For each pair of members with feature maps, the mean cosine between their maps.
+    pub similarity: Vec<Vec<f64>>,
     pub notes: Vec<String>,
 }
 
@@ -65,6 +69,9 @@ pub struct Account {
 pub enum News {
     /// A fit begins, with this many members.
     Started(usize),
+    /// Work on a member begins, or ends.
+    Began(usize),
+    Ended(usize),
     /// A member's latest epochs.
     Learned(usize, Vec<Epoch>),
     /// A sentence for the user that should not wait for the end.

@@ -22,7 +22,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use job::{Cancel, Job, Meter, Progress};
 pub use labels::Labels;
 pub use learning::{Account, Checkpoints, Device, Epoch, Fitness, History, News};
-pub use method::{Accepts, Classifier, Fitting, Method, Preset, Spec, Training, argmax};
+pub use method::{Accepts, Classifier, Fitting, Method, Preset, Spec, Training, argmax, mean_vote};
 pub use params::{Param, ParamKind, Params, Value};
 pub use random::{Random, random};
 pub use series::Series;

@@ -65,6 +65,8 @@ pub struct Training {
     pub classes: usize,
     /// The sets of cases that any inner estimate must hold out together.
     pub units: Vec<Vec<usize>>,
+    /// What earlier models of these very cases saved. A network takes their members as its first.
+    pub earlier: Vec<Tensors>,
 }
 
 /// A fitted method.
@@ -73,11 +75,32 @@ pub trait Classifier: Send + Sync {
     /// A row per case and a column per class. Each row sums to 1 and depends on its case alone.
     async fn probabilities(&self, series: &Series, job: &Job) -> Result<Array2<f64>>;
 
+    /// The probabilities of each member of an ensemble, whose mean the ensemble gives.
+    async fn votes(&self, series: &Series, job: &Job) -> Result<Vec<Array2<f64>>> {
+        Ok(vec![self.probabilities(series, job).await?])
+    }
+
     fn save(&self, tensors: &mut Tensors);
+
+    /// For a member that was trained in this fit: it alone, with its best and with its last weights.
+    fn member_alone(&self, _index: usize) -> Option<[Box<dyn Classifier>; 2]> {
+        None
+    }
 
     fn account(&self) -> Account {
         Account::default()
     }
+}
+
+/// # Panics
+/// Without a vote.
+pub fn mean_vote(votes: &[Array2<f64>]) -> Array2<f64> {
+    let mut mean = votes[0].clone();
+    for vote in &votes[1..] {
+        mean.iter_mut().zip(vote).for_each(|(total, chance)| *total += chance);
+    }
+    mean.iter_mut().for_each(|total| *total /= votes.len() as f64);
+    mean
 }
 
 /// The index of the first greatest value.

@@ -9,6 +9,8 @@ use crate::order::inserted;
 use crate::text::{grouped, quoted};
 use crate::{Error, Result};
 
+const MOST_ITEMS: usize = 1_000;
+
 /// One setting of a method. Help text, the page's form and validation all read this.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Param {
@@ -26,13 +28,16 @@ pub enum ParamKind {
     Integer { default: usize, min: usize, max: usize },
     Number { default: f64, min: f64, max: f64 },
     Choice { default: &'static str, options: &'static [&'static str] },
+    /// Distinct whole numbers, such as seeds.
+    List { default: &'static [u32] },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Value {
     Integer(usize),
     Number(f64),
     Choice(&'static str),
+    List(Vec<u32>),
 }
 
 impl fmt::Display for Value {
@@ -41,6 +46,7 @@ impl fmt::Display for Value {
             Self::Integer(value) => value.fmt(f),
             Self::Number(value) => value.fmt(f),
             Self::Choice(value) => value.fmt(f),
+            Self::List(values) => values.iter().map(u32::to_string).collect::<Vec<_>>().join(",").fmt(f),
         }
     }
 }
@@ -51,6 +57,7 @@ impl Param {
             ParamKind::Integer { default, .. } => Value::Integer(default),
             ParamKind::Number { default, .. } => Value::Number(default),
             ParamKind::Choice { default, .. } => Value::Choice(default),
+            ParamKind::List { default } => Value::List(default.to_vec()),
         }
     }
 
@@ -60,6 +67,7 @@ impl Param {
             ParamKind::Integer { min, max, .. } => format!("a whole number from {min} to {}", grouped(max)),
             ParamKind::Number { min, max, .. } => format!("a number from {min} to {max}"),
             ParamKind::Choice { options, .. } => options.join(" or "),
+            ParamKind::List { .. } => "different whole numbers with commas between them".to_owned(),
         }
     }
 
@@ -76,6 +84,12 @@ impl Param {
                 .iter()
                 .find(|option| option.eq_ignore_ascii_case(text))
                 .map(|&option| Value::Choice(option)),
+            ParamKind::List { .. } => {
+                let items = text.trim_matches(['[', ']']).split([',', ' ']).filter(|item| !item.is_empty());
+                let values: Option<Vec<u32>> = items.map(|item| item.parse().ok()).collect();
+                let is_sound = |values: &Vec<u32>| (1..=MOST_ITEMS).contains(&values.len()) && (1..values.len()).all(|index| !values[..index].contains(&values[index]));
+                values.filter(is_sound).map(Value::List)
+            }
         };
         value.ok_or_else(|| {
             Error::new(
@@ -114,6 +128,15 @@ impl Params {
     /// Every value as text, which `check` reads back.
     pub fn settings(&self) -> BTreeMap<String, String> {
         inserted(self.0.iter().map(|(&key, value)| (key.to_owned(), value.to_string())))
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
+    pub fn list(&self, key: &str) -> &[u32] {
+        let Value::List(values) = &self.0[key] else { panic!("`{key}` is not a list") };
+        values
     }
 
     pub fn integer(&self, key: &str) -> usize {

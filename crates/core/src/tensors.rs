@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use crate::{Error, Result};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Tensors(pub BTreeMap<String, Tensor>);
 
-#[derive(Debug)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Tensor {
     pub shape: Vec<usize>,
     pub data: TensorData,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum TensorData {
     F32(Vec<f32>),
     F64(Vec<f64>),

@@ -1,50 +1,14 @@
-//! Fitting a model, and scoring a recipe on cases that it has not seen.
+//! Scoring a recipe on cases that it has not seen.
 
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
-use serilab_core::text::{count, listed, quoted};
-use serilab_core::wire::bulk;
-use serilab_core::{Account, Dataset, Error, History, Job, Labels, Result, argmax};
+use serilab_core::text::{listed, quoted};
+use serilab_core::{Dataset, Error, Job, Labels, Result, argmax, mean_vote};
 use web_time::Instant;
 
+use crate::fit::notes;
 use crate::model::{check_channels, trainable};
-use crate::{Model, ModelCard, Problem, Recipe, Request, Scores};
-
-/// Fits on all labelled cases.
-#[derive(Serialize, Deserialize)]
-pub struct Fit {
-    pub recipe: Recipe,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct SavedModel {
-    pub card: ModelCard,
-    /// The model file.
-    #[serde(with = "bulk")]
-    pub bytes: Vec<u8>,
-    pub notes: Vec<String>,
-    pub account: Account,
-}
-
-impl SavedModel {
-    fn new(model: &Model, data: &Dataset) -> Self {
-        Self {
-            card: model.card().clone(),
-            bytes: model.save(),
-            notes: [notes(model, data), model.selection_notes(data)].concat(),
-            account: model.account(),
-        }
-    }
-}
-
-impl Request for Fit {
-    const NAME: &'static str = "fit";
-    type Reply = SavedModel;
-
-    async fn run(self, problem: &Problem, job: &Job) -> Result<SavedModel> {
-        Ok(SavedModel::new(&Model::fit(&self.recipe, &problem.data, job).await?, &problem.data))
-    }
-}
+use crate::{Evaluation, Members, Model, Outcome, Problem, Protocol, Recipe, Request, SavedModel, Scores};
 
 /// Scores on the problem's test cases, or by cross-validation if it has none.
 #[derive(Serialize, Deserialize)]
@@ -61,88 +25,13 @@ pub struct Evaluated {
     pub model: Option<SavedModel>,
 }
 
-/// The page stores this as JSON, so a new field needs a default.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Evaluation {
-    pub recipe: Recipe,
-    pub seed: u64,
-    pub protocol: Protocol,
-    pub scores: Scores,
-    pub outcomes: Vec<Outcome>,
-    /// Wall time, summed over folds.
-    pub fit_seconds: f64,
-    pub predict_seconds: f64,
-    pub notes: Vec<String>,
-    /// How the networks of the last model learned.
-    #[serde(default)]
-    pub histories: Vec<History>,
-    /// Whether the run was stopped before its end.
-    #[serde(default)]
-    pub partial: bool,
-    /// Where the networks were trained.
-    #[serde(default)]
-    pub device: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Protocol {
-    TestFile,
-    CrossValidation { folds: usize, by_group: bool },
-}
-
-/// One scored case. Classes are indices into the scores' classes.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Outcome {
-    /// Its index in the file that was scored.
-    pub case: usize,
-    pub truth: usize,
-    pub predicted: usize,
-    /// The probability of the predicted class.
-    pub confidence: f64,
-}
-
-impl Evaluation {
-    /// Such as `40 test cases`.
-    pub fn basis(&self) -> String {
-        match self.protocol {
-            Protocol::TestFile => count(self.scores.cases, "test case"),
-            Protocol::CrossValidation { folds, by_group } => {
-                let manner = if by_group { " by group" } else { "" };
-                format!("{}, {folds}-fold cross-validation{manner}", count(self.scores.cases, "case"))
-            }
-        }
-    }
-}
-
 impl Request for Evaluate {
     const NAME: &'static str = "evaluate";
     type Reply = Evaluated;
 
     async fn run(self, problem: &Problem, job: &Job) -> Result<Evaluated> {
-        let recipe = self.recipe.complete()?;
-        let train = trainable(&problem.data)?;
-        let mut trial = Trial {
-            recipe,
-            seed: job.seed(),
-            fit_seconds: 0.0,
-            predict_seconds: 0.0,
-            notes: Vec::new(),
-            partial: false,
-        };
-        let (evaluation, model) = match &problem.test {
-            Some(test) => {
-                let labels = test_labels(&train, test, &mut trial.notes)?;
-                let (model, probabilities) = trial.run(&train, &test.labelled(), job).await?;
-                trial.notes.extend([&problem.data, test].into_iter().flat_map(|data| notes(&model, data)));
-                trial.notes.extend(model.selection_notes(&train));
-                let rows: Vec<usize> = (0..probabilities.nrows()).collect();
-                (trial.finish(Protocol::TestFile, &labels, (&probabilities, &rows), &model), model)
-            }
-            None => self.cross_validate(trial, &problem.data, &train, job).await?,
-        };
-        let model = self.keep_model.then(|| SavedModel::new(&model, &problem.data));
-        Ok(Evaluated { evaluation, model })
+        let (evaluation, model) = self.after(&[], problem, job).await?;
+        Ok(Evaluated { evaluation, model: self.keep_model.then(|| SavedModel::new(&model, &problem.data)) })
     }
 }
 
@@ -151,6 +40,25 @@ impl Evaluate {
 
     pub fn new(recipe: Recipe) -> Self {
         Self { recipe, folds: Self::DEFAULT_FOLDS, keep_model: false }
+    }
+
+    /// Runs with the members of `earlier` models as the first ones, and also gives the last model fitted.
+    pub async fn after(&self, earlier: &[Model], problem: &Problem, job: &Job) -> Result<(Evaluation, Model)> {
+        let (recipe, train) = (self.recipe.complete()?, trainable(&problem.data)?);
+        let mut trial = Trial { recipe, seed: job.seed(), fit_seconds: 0.0, predict_seconds: 0.0, notes: Vec::new(), partial: false };
+        let Some(test) = &problem.test else {
+            if !earlier.is_empty() {
+                let problem = "the earlier members have seen every case, so cross-validation cannot score them";
+                return Err(Error::new(problem, "Supply a test file."));
+            }
+            return self.cross_validate(trial, &problem.data, &train, job).await;
+        };
+        let labels = test_labels(&train, test, &mut trial.notes)?;
+        let (model, votes) = trial.run(earlier, &train, &test.labelled(), job).await?;
+        trial.notes.extend([&problem.data, test].into_iter().flat_map(|data| notes(&model, data)));
+        trial.notes.extend(model.selection_notes(&train));
+        let rows: Vec<usize> = (0..votes[0].nrows()).collect();
+        Ok((trial.finish(Protocol::TestFile, &labels, (&votes, &rows), &model), model))
     }
 
     /// Also returns the last model fitted. After a stop, that is the last one that was finished, if any.
@@ -175,21 +83,21 @@ impl Evaluate {
             trial.notes.push(format!("A class with one case is always wrong in cross-validation: {rare}."));
         }
         let parts = folds.len() + usize::from(self.keep_model);
-        let mut probabilities = Array2::zeros((train.len(), train.labels().names().len()));
+        let mut votes = Vec::new();
         let mut last: Option<(Model, usize)> = None;
         for (index, held_out) in folds.iter().enumerate() {
             let rest: Vec<usize> =
                 (0..train.len()).filter(|case| held_out.binary_search(case).is_err()).collect();
             let job = job.part(index, parts).stage(&format!("Fold {} of {}", index + 1, folds.len()));
-            let (model, found) = trial.run(&train.select(&rest), &train.select(held_out), &job).await?;
+            let (model, found) = trial.run(&[], &train.select(&rest), &train.select(held_out), &job).await?;
             trial.partial = model.account().partial;
             if trial.partial && index > 0 {
                 break;
             }
-            held_out
-                .iter()
-                .zip(found.rows())
-                .for_each(|(&case, row)| probabilities.row_mut(case).assign(&row));
+            votes.resize_with(found.len(), || Array2::zeros((train.len(), train.labels().names().len())));
+            for (vote, found) in votes.iter_mut().zip(&found) {
+                held_out.iter().zip(found.rows()).for_each(|(&case, row)| vote.row_mut(case).assign(&row));
+            }
             if index == 0 {
                 trial.notes.extend(notes(&model, file));
             }
@@ -223,7 +131,7 @@ impl Evaluate {
         let mut rows = folds[..done].concat();
         rows.sort_unstable();
         let protocol = Protocol::CrossValidation { folds: folds.len(), by_group: train.groups().is_some() };
-        Ok((trial.finish(protocol, file.labels(), (&probabilities, &rows), &model), model))
+        Ok((trial.finish(protocol, file.labels(), (&votes, &rows), &model), model))
     }
 }
 
@@ -238,7 +146,7 @@ struct Trial {
 }
 
 impl Trial {
-    async fn run(&mut self, train: &Dataset, test: &Dataset, job: &Job) -> Result<(Model, Array2<f64>)> {
+    async fn run(&mut self, earlier: &[Model], train: &Dataset, test: &Dataset, job: &Job) -> Result<(Model, Vec<Array2<f64>>)> {
         let passes = match crate::spec(&self.recipe.method)? {
             spec if spec.network => 3 * self.recipe.check()?.integer("epochs"),
             // A method that keeps its training data does its work when it predicts.
@@ -248,23 +156,25 @@ impl Trial {
         let fit_cost = passes as f64 * train.len() as f64;
         let [fitting, predicting] = job.split([fit_cost, test.len() as f64]);
         let start = Instant::now();
-        let model = Model::fit_fold(&self.recipe, train, &fitting).await?;
+        let model = Model::fit_fold(earlier, &self.recipe, train, &fitting).await?;
         let fitted = Instant::now();
-        let probabilities = model.probabilities(test, &predicting).await?;
+        let votes = model.votes(test, &predicting).await?;
         self.fit_seconds += (fitted - start).as_secs_f64();
         self.predict_seconds += fitted.elapsed().as_secs_f64();
-        Ok((model, probabilities))
+        Ok((model, votes))
     }
 
-    /// `probabilities` has a row for each labelled case of `labels`, of which `rows` were scored.
+    /// Each vote has a row for each labelled case of `labels`, of which `rows` were scored.
     fn finish(
         self,
         protocol: Protocol,
         labels: &Labels,
-        (probabilities, rows): (&Array2<f64>, &[usize]),
+        (votes, rows): (&[Array2<f64>], &[usize]),
         model: &Model,
     ) -> Evaluation {
-        let (probabilities, labelled) = (probabilities.select(Axis(0), rows), labels.labelled());
+        let scored = |vote: &Array2<f64>| Array2::from_shape_fn((rows.len(), vote.ncols()), |(row, class)| vote[(rows[row], class)]);
+        let votes: Vec<_> = votes.iter().map(scored).collect();
+        let (probabilities, labelled) = (mean_vote(&votes), labels.labelled());
         let outcome = |(&row, chances): (&usize, ndarray::ArrayView1<'_, f64>)| {
             let (case, predicted) = (labelled[row], argmax(chances));
             let truth = labels.codes()[case].expect("the case is labelled");
@@ -286,6 +196,7 @@ impl Trial {
             notes: [notes, account.notes].concat(),
             histories: account.histories,
             device: account.device,
+            members: Members::new(&votes, &truth, account.similarity),
             partial: partial || account.partial,
         }
     }
@@ -319,10 +230,3 @@ pub(crate) fn test_labels(train: &Dataset, test: &Dataset, notes: &mut Vec<Strin
     Ok(labels)
 }
 
-/// What was done to a file on its way into a model.
-fn notes(model: &Model, data: &Dataset) -> Vec<String> {
-    let unlabelled = data.len() - data.labels().labelled().len();
-    let left_out =
-        (unlabelled > 0).then(|| format!("Left out {} without a label.", count(unlabelled, "case")));
-    left_out.into_iter().chain(model.notes(data)).map(|note| format!("{}: {note}", data.name)).collect()
-}

@@ -4,8 +4,11 @@
 mod diagnose;
 mod estimate;
 mod evaluate;
+mod evaluation;
 pub mod examples;
+mod extend;
 pub mod figures;
+mod fit;
 mod inspect;
 mod methods;
 mod model;
@@ -21,7 +24,10 @@ pub use diagnose::{
     RelevanceMap, Report, Survey, Surveyed, Verdict,
 };
 pub use estimate::Estimate;
-pub use evaluate::{Evaluate, Evaluated, Evaluation, Fit, Outcome, Protocol, SavedModel};
+pub use evaluate::{Evaluate, Evaluated};
+pub use evaluation::{Evaluation, Members, Outcome, Protocol};
+pub use extend::Extend;
+pub use fit::{Fit, SavedModel};
 pub use inspect::{CaseValues, Overview, ShowCases, Summary, Trace};
 pub use methods::{Recipe, SPECS, params, spec, work_kind};
 pub use model::{Model, ModelCard};

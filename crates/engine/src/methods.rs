@@ -9,6 +9,8 @@ use serilab_core::{Error, Method, Param, Params, Result, Spec, WorkKind};
 use serilab_methods::preprocess::{LENGTHS, NORMALIZE};
 use serilab_methods::{neighbours, networks, rocket};
 
+use crate::ModelCard;
+
 /// The first is the default.
 const METHODS: [Method; 3] = [rocket::METHOD, neighbours::DTW, neighbours::EUCLIDEAN];
 
@@ -101,6 +103,25 @@ impl Recipe {
         let mut settings = self.settings.clone();
         pairs.for_each(|(key, value)| _ = settings.entry(key.to_owned()).or_insert(value.to_owned()));
         settings
+    }
+
+    /// The settings of this recipe that `method` also has, for that method.
+    #[must_use]
+    pub fn with_method(mut self, method: &str) -> Self {
+        let declared = spec(method).map(params).unwrap_or_default();
+        self.settings.retain(|key, _| declared.iter().any(|param| param.key == key));
+        Self { method: method.to_owned(), ..self }
+    }
+
+    /// The first model's recipe, with one member more than all of them have. `None` without a model.
+    pub fn adding_to<'a>(earlier: impl IntoIterator<Item = &'a ModelCard>) -> Option<Self> {
+        let mut recipes = earlier.into_iter().map(|card| &card.recipe).peekable();
+        let first = Self::clone(recipes.peek()?);
+        Some(first.set("members", 1 + recipes.map(Self::members).sum::<usize>()))
+    }
+
+    pub fn members(&self) -> usize {
+        self.check().ok().filter(|params| params.has("members")).map_or(1, |params| params.integer("members"))
     }
 
     pub fn is_network(&self) -> bool {

@@ -4,8 +4,10 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use serilab_analysis::Sample;
 use serilab_core::text::{count, listed, quoted};
-use serilab_core::{Account, Classifier, Dataset, Error, Job, Result, Tensors, Training};
+use serilab_core::{Account, Classifier, Dataset, Error, Job, Result, Tensors, Training, mean_vote};
 use serilab_formats::container::Container;
+use serilab_methods::networks::STRUCTURAL;
+use serilab_methods::preprocess::NORMALIZE;
 
 use crate::methods::method;
 use crate::pipeline::Pipeline;
@@ -51,11 +53,17 @@ impl ModelCard {
 impl Model {
     /// Fits on the labelled cases of `data`.
     pub async fn fit(recipe: &Recipe, data: &Dataset, job: &Job) -> Result<Self> {
-        Self::fit_fold(recipe, &trainable(data)?, job).await
+        Self::fit_after(&[], recipe, data, job).await
+    }
+
+    /// Fits an ensemble whose first members are those of `earlier` models of the same data. The recipe's
+    /// `members` counts them too: see [`Recipe::adding_to`].
+    pub async fn fit_after(earlier: &[Self], recipe: &Recipe, data: &Dataset, job: &Job) -> Result<Self> {
+        Self::fit_fold(earlier, recipe, &trainable(data)?, job).await
     }
 
     /// Fits on part of a `trainable` data set, in which some classes may have no case.
-    pub(crate) async fn fit_fold(recipe: &Recipe, data: &Dataset, job: &Job) -> Result<Self> {
+    pub(crate) async fn fit_fold(earlier: &[Self], recipe: &Recipe, data: &Dataset, job: &Job) -> Result<Self> {
         let (method, params, series) = (method(&recipe.method)?, recipe.check()?, data.series());
         if series.channels() > 1 && !method.spec.accepts.multichannel {
             let problem =
@@ -69,8 +77,7 @@ impl Model {
         let (pipeline, prepared) = Pipeline::fit(method.spec, &params, sample, &selecting)
             .await
             .map_err(|error| error.in_file(&data.name))?;
-        let training = Training { series: prepared, targets, classes, units: data.units() };
-        let card = ModelCard {
+        let mut card = ModelCard {
             recipe: recipe.complete()?,
             seed: job.seed(),
             classes: data.labels().names().to_vec(),
@@ -79,7 +86,33 @@ impl Model {
             training_cases: data.len(),
             written_by: env!("CARGO_PKG_VERSION").to_owned(),
         };
-        Ok(Self { card, pipeline, classifier: (method.fit)(&params, &training, &fitting).await? })
+        let earlier = earlier.iter().map(|model| model.members_for(&card, &pipeline)).collect::<Result<_>>()?;
+        let training = Training { series: prepared, targets, classes, units: data.units(), earlier };
+        let classifier = (method.fit)(&params, &training, &fitting).await?;
+        if method.spec.network {
+            // A stop may have left fewer than were asked for.
+            card.recipe = card.recipe.set("members", classifier.account().histories.len());
+        }
+        Ok(Self { card, pipeline, classifier })
+    }
+
+    /// Its classifier's tensors, if its members can join a model with this card and pipeline.
+    fn members_for(&self, card: &ModelCard, pipeline: &Pipeline) -> Result<Tensors> {
+        let differs = |key: &&str| self.card.recipe.settings.get(*key) != card.recipe.settings.get(*key);
+        let [mut own, mut other, mut members] = Default::default();
+        self.pipeline.save(&mut own);
+        pipeline.save(&mut other);
+        let (problem, fix) = if !(self.card.recipe.is_network() && card.recipe.is_network()) {
+            ("only networks have members to add to".to_owned(), "Choose a network, such as `lite-diverse`.")
+        } else if let Some(key) = STRUCTURAL.into_iter().chain([NORMALIZE.key]).find(differs) {
+            (format!("an earlier model has another `{key}`"), "Leave that setting out, or use models that agree on it.")
+        } else if own != other || (&self.card.classes, self.card.training_cases) != (&card.classes, card.training_cases) {
+            ("an earlier model was trained on other cases".to_owned(), "Use the training file that it was fitted on.")
+        } else {
+            self.classifier.save(&mut members);
+            return Ok(members);
+        };
+        Err(Error::new(problem, fix))
     }
 
     pub fn card(&self) -> &ModelCard {
@@ -92,14 +125,14 @@ impl Model {
     }
 
     pub async fn predict(&self, data: &Dataset, job: &Job) -> Result<Predictions> {
-        let probabilities = self.probabilities(data, job).await?;
+        let probabilities = mean_vote(&self.votes(data, job).await?);
         Ok(Predictions::new(&self.card.classes, &probabilities, data.labels(), self.notes(data)))
     }
 
-    pub(crate) async fn probabilities(&self, data: &Dataset, job: &Job) -> Result<Array2<f64>> {
+    pub(crate) async fn votes(&self, data: &Dataset, job: &Job) -> Result<Vec<Array2<f64>>> {
         check_channels(self.card.channels, self.card.channel_names.as_deref(), data)?;
         let series = self.pipeline.apply(data.series()).map_err(|error| error.in_file(&data.name))?;
-        self.classifier.probabilities(&series, &job.clone().stage("Labelling cases")).await
+        self.classifier.votes(&series, &job.clone().stage("Labelling cases")).await
     }
 
     /// What preprocessing does to `data` beyond scaling it, as sentences for the user.
@@ -114,10 +147,20 @@ impl Model {
 
     /// The bytes of a model file.
     pub fn save(&self) -> Vec<u8> {
+        self.pack(&self.card, &*self.classifier)
+    }
+
+    /// For a member that this fit trained, model files of it alone: with its best weights and with its last.
+    pub fn save_member(&self, index: usize) -> Option<[Vec<u8>; 2]> {
+        let card = ModelCard { recipe: self.card.recipe.clone().set("members", 1), ..self.card.clone() };
+        Some(self.classifier.member_alone(index)?.map(|member| self.pack(&card, &*member)))
+    }
+
+    fn pack(&self, card: &ModelCard, classifier: &dyn Classifier) -> Vec<u8> {
         let mut tensors = Tensors::default();
         self.pipeline.save(&mut tensors);
-        self.classifier.save(&mut tensors);
-        CONTAINER.pack(&self.card, &tensors)
+        classifier.save(&mut tensors);
+        CONTAINER.pack(card, &tensors)
     }
 
     pub fn load(bytes: &[u8]) -> Result<Self> {

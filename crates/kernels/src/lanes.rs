@@ -73,6 +73,10 @@ impl Aligned {
     pub(crate) fn values(&self) -> &[f32] {
         bytemuck::cast_slice(&self.0)
     }
+
+    pub(crate) fn values_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
 }
 
 /// Proof that this processor supports an instruction set.

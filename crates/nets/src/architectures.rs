@@ -4,7 +4,9 @@
 use serde::{Deserialize, Serialize};
 use serilab_core::Params;
 
+use crate::conventions::Conventions;
 use crate::graph::{Filters, Graph, Node};
+use crate::lite::lite;
 use crate::ops::Pool;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -16,12 +18,15 @@ pub enum Architecture {
     BareTransformer,
     ResNet,
     Inception,
+    Lite,
+    LiteMv,
 }
 
 /// A network for one shape of data.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Design {
     pub architecture: Architecture,
+    pub conventions: Conventions,
     pub steps: usize,
     pub channels: usize,
     pub classes: usize,
@@ -29,17 +34,19 @@ pub struct Design {
 
 impl Design {
     pub fn new(architecture: Architecture, params: &Params, [steps, channels, classes]: [usize; 3]) -> Self {
-        let is_bare = architecture == Architecture::Transformer && params.choice("layout") == "bare";
-        Self {
-            architecture: if is_bare { Architecture::BareTransformer } else { architecture },
-            steps,
-            channels,
-            classes,
-        }
+        let choice = |key| params.has(key).then(|| params.choice(key));
+        let architecture = match choice("layout") {
+            Some("bare") => Architecture::BareTransformer,
+            Some("litemv") => Architecture::LiteMv,
+            Some("auto") if channels > 1 => Architecture::LiteMv,
+            _ => architecture,
+        };
+        let conventions = if choice("conventions") == Some("pytorch") { Conventions::PyTorch } else { Conventions::Keras };
+        Self { architecture, conventions, steps, channels, classes }
     }
 
     pub fn graph(&self) -> Graph {
-        let (mut graph, x) = Graph::new(self.steps, self.channels);
+        let (mut graph, x) = Graph::new(self.steps, self.channels, self.conventions);
         let net = &mut graph;
         let features = match self.architecture {
             Architecture::Cnn => cnn(net, x),
@@ -52,6 +59,8 @@ impl Design {
             Architecture::BareTransformer => bare_transformer(net, x),
             Architecture::ResNet => resnet(net, x),
             Architecture::Inception => inception(net, x),
+            Architecture::Lite => lite(net, x, false),
+            Architecture::LiteMv => lite(net, x, true),
         };
         net.convolve(features, Filters::dense(self.classes));
         graph
@@ -163,7 +172,7 @@ mod tests {
 
     use super::Architecture::*;
     use super::*;
-    use crate::ensemble::Network;
+    use crate::network::Network;
     use crate::processor::Processor;
 
     /// The values are those of the release that brought each network. If one changes, old model files
@@ -183,7 +192,7 @@ mod tests {
         let series = Series::from_fn([1, 2, 50], |_, channel, step| wave(step, channel));
         for (architecture, expected) in released {
             let (graph, mut tensors) =
-                (Design { architecture, steps: 50, channels: 2, classes: 2 }.graph(), Tensors::default());
+                (Design { architecture, conventions: Conventions::Keras, steps: 50, channels: 2, classes: 2 }.graph(), Tensors::default());
             Network { weights: graph.weights.initial(0), statistics: graph.statistics.initial(0) }.save(
                 &graph,
                 "",
@@ -218,10 +227,12 @@ mod tests {
             (BareTransformer, [124_388, 42_188]),
             (ResNet, [507_396, 504_516]),
             (Inception, [491_140, 420_708]),
+            (Lite, [21_146, 9_814 + 33 * 4]),
+            (LiteMv, [13_292, 7_872]),
         ];
         for (architecture, counts) in table {
             let count =
-                |channels| Design { architecture, steps: 100, channels, classes: 4 }.graph().weights.size();
+                |channels| Design { architecture, conventions: Conventions::Keras, steps: 100, channels, classes: 4 }.graph().weights.size();
             assert_eq!([6, 1].map(count), counts, "{architecture:?}");
         }
     }

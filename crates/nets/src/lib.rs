@@ -1,8 +1,11 @@
 //! Neural networks on burn, and the one loop that trains them on any device.
 
 mod architectures;
+mod conventions;
 mod ensemble;
 mod graph;
+mod lite;
+mod network;
 mod ops;
 mod processor;
 mod training;
@@ -28,7 +31,7 @@ macro_rules! method {
                     [channels, classes],
                 )?))
             },
-            work: &[WorkKind::of::<training::Course>(), WorkKind::of::<Ensemble>()],
+            work: &[WorkKind::of::<training::Course>(), WorkKind::of::<training::Reference>(), WorkKind::of::<Ensemble>()],
         }
     };
 }
@@ -40,4 +43,6 @@ pub const METHODS: [Method; networks::SPECS.len()] = [
     method!(TRANSFORMER, Transformer),
     method!(RESNET, ResNet),
     method!(INCEPTION_TIME, Inception),
+    method!(LITE, Lite),
+    method!(LITE_DIVERSE, Lite),
 ];

@@ -2,11 +2,13 @@
 //! hold channels, and a window of steps is one run of memory.
 
 pub mod adam;
+pub mod diversity;
 pub mod filters;
 pub mod lstm;
 pub mod norm;
 pub mod pool;
 mod product;
+pub mod separable;
 mod winograd;
 
 /// Gradients that fade towards nothing are cut off, since arithmetic on subnormal numbers is a

@@ -8,15 +8,15 @@ use super::{Graph, Node};
 
 impl Graph {
     pub fn attention(&mut self, x: Node, [heads, size]: [usize; 2], dropout: f32) -> Node {
-        let (Node { steps, channels, .. }, fans) = (x, x.channels + heads * size);
+        let (Node { steps, channels, .. }, limit) = (x, self.conventions.weight_limit(x.channels, heads * size));
         let projections =
             [["query", "query_bias"], ["key", "key_bias"], ["value", "value_bias"]].map(|[weights, bias]| {
                 [
-                    self.weights.add(weights, [heads, channels, size], Start::Glorot(fans)),
+                    self.weights.add(weights, [heads, channels, size], Start::Uniform(limit)),
                     self.weights.add(bias, [heads, 1, size], Start::ZEROS),
                 ]
             });
-        let merge = self.weights.add("merge", [heads, size, channels], Start::Glorot(fans));
+        let merge = self.weights.add("merge", [heads, size, channels], Start::Uniform(limit));
         let bias = self.weights.add("bias", [1, 1, channels], Start::ZEROS);
         let [rows, pairs, inner] = [heads * steps, steps, size.min(channels + 1)].map(|count| count as u64);
         self.multiplications += rows * inner * (2 * pairs + 4 * channels as u64);
@@ -64,7 +64,7 @@ mod tests {
     fn equals_the_formula_with_narrow_and_with_wide_heads() {
         let (cpu, steps, channels, heads) = (Processor::cpu(), 5, 3, 2);
         for size in [2, 8] {
-            let (mut graph, input) = Graph::new(steps, channels);
+            let (mut graph, input) = Graph::new(steps, channels, crate::conventions::Conventions::Keras);
             graph.attention(input, [heads, size], 0.5);
             let mut rng = random(0, "attention", 0);
             let mut noise = |count| (0..count).map(|_| rng.random_range(-1.0..1.0)).collect::<Vec<f32>>();

@@ -5,6 +5,7 @@ use rand::Rng;
 
 use super::layout::Start;
 use super::{Graph, Mode, Node, Pass};
+use crate::conventions::Conventions;
 use crate::ops::Pool;
 
 /// `count` filters of each length in `taps`.
@@ -38,8 +39,12 @@ impl Filters {
 impl Graph {
     pub fn convolve(&mut self, x: Node, Filters { taps, count, biased, relu }: Filters) -> Node {
         let (shape, width) = ([taps.iter().sum(), x.channels, count], taps.len() * count);
-        let weights = self.weights.add("filters", shape, Start::Filters(taps));
-        let bias = biased.then(|| self.weights.add("bias", [1, 1, width], Start::ZEROS));
+        let weights = self.weights.add("filters", shape, Start::Filters(taps, self.conventions));
+        let start = match self.conventions {
+            Conventions::Keras => Start::ZEROS,
+            conventions => Start::Uniform(conventions.weight_limit(shape[0] * x.channels, count)),
+        };
+        let bias = biased.then(|| self.weights.add("bias", [1, 1, width], start));
         self.multiplications += shape.iter().fold(x.steps as u64, |product, &length| product * length as u64);
         self.layer([x.steps, width], move |pass| {
             pass.ops.convolve(
@@ -55,6 +60,7 @@ impl Graph {
     pub fn batch_norm(&mut self, x: Node, shortcut: Option<Node>, relu: bool) -> Node {
         let affine = self.weights.add("affine", [2, 1, x.channels], Start::Parts(&[1.0, 0.0]));
         let moments = self.statistics.add("moments", [2, 1, x.channels], Start::Parts(&[0.0, 1.0]));
+        let conventions = self.conventions;
         self.layer([x.steps, x.channels], move |pass| {
             let known = if let Mode::Using(statistics) = pass.mode {
                 Some(statistics[moments].clone())
@@ -63,8 +69,9 @@ impl Graph {
             };
             let shortcut = shortcut.map(|node| pass.output(node));
             let normalised =
-                pass.ops.normalise(pass.output(x), (pass.weights(affine), known), shortcut, relu);
-            pass.statistics.push(normalised.moments);
+                pass.ops.normalise(pass.output(x), (pass.weights(affine), known, conventions.norm_epsilon()), shortcut, relu);
+            let factors = TensorData::new(vec![1.0, conventions.variance_factor(normalised.values.dims()[0] * x.steps)], [2, 1, 1]);
+            pass.statistics.push(Tensor::from_data(factors, &normalised.moments.device()) * normalised.moments);
             normalised.values
         })
     }
@@ -89,7 +96,7 @@ impl Graph {
     pub fn lstm(&mut self, x: Node, units: usize) -> Node {
         let slots = [
             self.weights.add("recurrent", [1, units, 4 * units], Start::Orthogonal),
-            self.weights.add("entry", [1, x.channels, 4 * units], Start::Filters(&[1])),
+            self.weights.add("entry", [1, x.channels, 4 * units], Start::Filters(&[1], self.conventions)),
             // The forget gate starts open.
             self.weights.add("bias", [1, 1, 4 * units], Start::Parts(&[0.0, 1.0, 0.0, 0.0])),
         ];
@@ -106,7 +113,7 @@ impl Graph {
 
     /// Adds a learned mark to each step.
     pub fn mark_places(&mut self, x: Node) -> Node {
-        let marks = self.weights.add("places", [1, x.steps, x.channels], Start::Filters(&[1]));
+        let marks = self.weights.add("places", [1, x.steps, x.channels], Start::Filters(&[1], self.conventions));
         self.layer([x.steps, x.channels], move |pass| pass.output(x) + pass.weights(marks))
     }
 

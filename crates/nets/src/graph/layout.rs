@@ -6,6 +6,8 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use serilab_core::{Random, Result, Tensors, random};
 
+use crate::conventions::Conventions;
+
 #[derive(Default)]
 pub struct Layout(Vec<Slot>);
 
@@ -15,14 +17,14 @@ struct Slot {
     start: Start,
 }
 
-/// Keras's conventions. Values are drawn here and not on the device, so that every device starts alike.
+/// Values are drawn here and not on the device, so that every device starts alike.
 pub enum Start {
     /// This many equal parts, each filled with its value.
     Parts(&'static [f32]),
-    /// Uniform, scaled for this sum of inputs and outputs (Glorot and Bengio 2010).
-    Glorot(usize),
-    /// The same for filters of each of these lengths in turn.
-    Filters(&'static [usize]),
+    /// Within this distance of 0.
+    Uniform(f32),
+    /// Uniform for filters of each of these lengths in turn.
+    Filters(&'static [usize], Conventions),
     /// Orthonormal rows.
     Orthogonal,
 }
@@ -38,14 +40,11 @@ impl Slot {
 
     fn draw(&self, rng: &mut Random, values: &mut Vec<f32>) {
         let [_, rows, columns] = self.shape;
-        let mut glorot = |fans: usize, count: usize| {
-            let limit = (6.0 / fans as f32).sqrt();
-            values.extend((0..count).map(|_| limit * (2.0 * rng.random::<f32>() - 1.0)));
-        };
+        let mut uniform = |limit: f32, count: usize| values.extend((0..count).map(|_| limit * (2.0 * rng.random::<f32>() - 1.0)));
         match self.start {
-            Start::Glorot(fans) => glorot(fans, self.size()),
-            Start::Filters(lengths) => {
-                lengths.iter().for_each(|taps| glorot(taps * (rows + columns), taps * rows * columns))
+            Start::Uniform(limit) => uniform(limit, self.size()),
+            Start::Filters(lengths, conventions) => {
+                lengths.iter().for_each(|taps| uniform(conventions.weight_limit(taps * rows, taps * columns), taps * rows * columns));
             }
             Start::Parts(parts) => values.extend(
                 parts.iter().flat_map(|&value| std::iter::repeat_n(value, self.size() / parts.len())),
@@ -133,13 +132,16 @@ mod tests {
     }
 
     #[test]
-    fn each_filter_length_has_its_own_glorot_limit() {
-        let mut layout = Layout::default();
-        layout.add("filters", [50, 20, 30], Start::Filters(&[40, 10]));
-        let values = layout.initial(0);
-        for (values, fans) in [(&values[..24_000], 2_000.0), (&values[24_000..], 500.0)] {
-            let largest = values.iter().fold(0.0_f32, |largest, value| largest.max(value.abs()));
-            assert!((0.99..=1.0).contains(&(largest / (6.0_f32 / fans).sqrt())));
+    fn each_filter_length_has_its_own_limit() {
+        let limits = [(Conventions::Keras, [6.0 / 2_000.0, 6.0 / 500.0]), (Conventions::PyTorch, [1.0 / 800.0, 1.0 / 200.0])];
+        for (conventions, squares) in limits {
+            let mut layout = Layout::default();
+            layout.add("filters", [50, 20, 30], Start::Filters(&[40, 10], conventions));
+            let values = layout.initial(0);
+            for (values, square) in [&values[..24_000], &values[24_000..]].into_iter().zip(squares) {
+                let largest = values.iter().fold(0.0_f32, |largest, value| largest.max(value.abs()));
+                assert!((0.99..=1.0).contains(&(largest / f32::sqrt(square))));
+            }
         }
     }
 }

@@ -3,13 +3,16 @@
 mod attention;
 mod layers;
 mod layout;
+mod separable;
 
 use burn::tensor::Tensor;
 use serilab_core::Random;
 
 pub use layers::Filters;
 pub use layout::Layout;
+pub use separable::Separate;
 
+use crate::conventions::Conventions;
 use crate::ops::Ops;
 
 pub struct Graph {
@@ -19,6 +22,9 @@ pub struct Graph {
     /// For one case: the multiplications of a forward pass, and the values that it keeps.
     pub multiplications: u64,
     pub values: u64,
+    /// The feature maps by which the members of an ensemble are compared.
+    pub maps: Option<Node>,
+    conventions: Conventions,
     layers: Vec<Layer>,
 }
 
@@ -44,6 +50,7 @@ pub enum Mode<'a> {
 pub struct Output {
     /// Cases × 1 × classes.
     pub logits: Tensor<3>,
+    pub maps: Option<Tensor<3>>,
     /// As in the graph's `statistics`.
     pub statistics: Vec<Tensor<3>>,
 }
@@ -69,11 +76,11 @@ impl Pass<'_> {
 
 impl Graph {
     /// Also returns the input.
-    pub fn new(steps: usize, channels: usize) -> (Self, Node) {
+    pub fn new(steps: usize, channels: usize, conventions: Conventions) -> (Self, Node) {
         let (weights, statistics, values) =
             (Layout::default(), Layout::default(), steps as u64 * channels as u64);
         (
-            Self { weights, statistics, multiplications: 0, values, layers: Vec::new() },
+            Self { weights, statistics, multiplications: 0, values, maps: None, conventions, layers: Vec::new() },
             Node { index: 0, steps, channels },
         )
     }
@@ -95,7 +102,7 @@ impl Graph {
             let output = layer(&mut pass);
             pass.outputs.push(output);
         }
-        Output { logits: pass.outputs.pop().expect("there is an input"), statistics: pass.statistics }
+        Output { maps: self.maps.map(|maps| pass.output(maps)), logits: pass.outputs.pop().expect("there is an input"), statistics: pass.statistics }
     }
 
     /// Roughly the memory that training on a batch takes: values and weights, each with their gradients,

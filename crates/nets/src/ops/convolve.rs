@@ -10,11 +10,7 @@ use serilab_kernels::InstructionSet;
 use serilab_kernels::neural::filters::{self, Band, Filters, Shape};
 
 use super::extension::{Buffer, fused};
-use super::{Ops, cases_per_share, sum_in_order};
-
-/// Each share of a weight gradient needs a copy of the weights, so there are few and large ones.
-const LEAST_GRADIENT_STEPS: usize = 768;
-const MOST_GRADIENT_SHARES: usize = 16;
+use super::{Ops, cases_per_part, cases_per_share, sum_in_order};
 
 impl Ops {
     /// `weights` is taps × inputs × filters, for one length of `taps` after another. The result has the
@@ -145,9 +141,9 @@ impl Convolution {
     }
 
     fn parameter_gradients(&self, gradient: &[f32], has_bias: bool) -> (Buffer, Option<Buffer>) {
-        let ([cases, steps, inputs], width, size) = (self.x.shape(), self.width(), self.weights.len());
+        let ([_, steps, inputs], width, size) = (self.x.shape(), self.width(), self.weights.len());
         let share =
-            cases.div_ceil((cases * steps / LEAST_GRADIENT_STEPS).clamp(1, MOST_GRADIENT_SHARES)) * steps;
+            cases_per_part(self.x.shape()) * steps;
         let part = |(x, gradient): (&[f32], &[f32])| {
             let mut part = vec![0.0; size + if has_bias { width } else { 0 }];
             let mut rest = &mut part[..];

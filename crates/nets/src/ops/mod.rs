@@ -5,10 +5,12 @@
 
 mod adam;
 mod convolve;
+mod diversity;
 mod extension;
 mod lstm;
 mod normalise;
 mod pool;
+mod separable;
 #[cfg(test)]
 mod tests;
 
@@ -26,12 +28,20 @@ pub enum Ops {
 /// Threads take whole cases with this many steps at a time: more where there are plenty for all.
 const SHARE_STEPS: (usize, usize) = (128, 384);
 
+/// Each part of a sum over cases needs a copy of the weights, so there are few and large ones.
+const LEAST_PART_STEPS: usize = 768;
+const MOST_PARTS: usize = 16;
+
 /// Only for work in which no case touches another's result.
 fn cases_per_share([cases, steps, _]: [usize; 3]) -> usize {
     cases.div_ceil(rayon::current_num_threads()).clamp(SHARE_STEPS.0 / steps, SHARE_STEPS.1 / steps).max(1)
 }
 
 /// Sums over cases are cut into parts by shape alone, so that they are the same on any number of threads.
+fn cases_per_part([cases, steps, _]: [usize; 3]) -> usize {
+    cases.div_ceil((cases * steps / LEAST_PART_STEPS).clamp(1, MOST_PARTS))
+}
+
 fn sum_in_order(parts: Vec<Vec<f32>>) -> Vec<f32> {
     let add = |mut total: Vec<f32>, part: Vec<f32>| {
         total.iter_mut().zip(part).for_each(|(total, value)| *total += value);

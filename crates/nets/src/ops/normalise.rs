@@ -11,7 +11,6 @@ use serilab_kernels::neural::norm::{self, Line};
 use super::extension::{Buffer, fused};
 use super::{Ops, sum_in_order};
 
-const EPSILON: f32 = 1e-3;
 /// Few enough that a share is still in cache for its second pass.
 const SHARE_ROWS: usize = 256;
 
@@ -27,23 +26,23 @@ impl Ops {
     pub fn normalise(
         self,
         x: Tensor<3>,
-        (affine, known): (Tensor<3>, Option<Tensor<3>>),
+        (affine, known, epsilon): (Tensor<3>, Option<Tensor<3>>, f32),
         shortcut: Option<Tensor<3>>,
         relu: bool,
     ) -> Normalised {
-        let Self::Fused(set) = self else { return stock(x, (affine, known), shortcut, relu) };
+        let Self::Fused(set) = self else { return stock(x, (affine, known, epsilon), shortcut, relu) };
         let moments = known.map_or_else(
             || moments(set, &Buffer::from_tensor(x.clone().without_autodiff())),
             Buffer::from_tensor,
         );
         let values = fused([x, affine].into_iter().chain(shortcut).collect(), |inputs| {
-            let norm = Norm::new(set, inputs[0].clone(), &inputs[1], &moments);
+            let norm = Norm::new(set, inputs[0].clone(), &inputs[1], &moments, epsilon);
             let out = norm.forward(inputs.get(2), relu);
             let rectified = relu.then(|| out.clone());
             (
                 out,
                 Arc::new(move |gradient, wanted| {
-                    norm.backward(gradient, rectified.as_deref(), wanted.len() > 2)
+                    norm.backward(gradient, rectified.as_deref(), wanted)
                 }),
             )
         });
@@ -53,7 +52,7 @@ impl Ops {
 
 fn stock(
     x: Tensor<3>,
-    (affine, known): (Tensor<3>, Option<Tensor<3>>),
+    (affine, known, epsilon): (Tensor<3>, Option<Tensor<3>>, f32),
     shortcut: Option<Tensor<3>>,
     relu: bool,
 ) -> Normalised {
@@ -67,7 +66,7 @@ fn stock(
         halves,
     );
     let (scales, shifts) = halves(affine);
-    let out = (x - means.clone()) * (scales / (variances.clone() + EPSILON).sqrt()) + shifts;
+    let out = (x - means.clone()) * (scales / (variances.clone() + epsilon).sqrt()) + shifts;
     let out = shortcut.into_iter().fold(out, Tensor::add);
     let moments = Tensor::cat(vec![means.without_autodiff(), variances.without_autodiff()], 0);
     Normalised { values: if relu { activation::relu(out) } else { out }, moments }
@@ -98,11 +97,11 @@ struct Norm {
 }
 
 impl Norm {
-    fn new(set: InstructionSet, x: Buffer, affine: &[f32], moments: &[f32]) -> Self {
+    fn new(set: InstructionSet, x: Buffer, affine: &[f32], moments: &[f32], epsilon: f32) -> Self {
         let ((means, variances), (scales, shifts)) =
             (moments.split_at(x.shape()[2]), affine.split_at(x.shape()[2]));
         let precisions: Vec<f32> =
-            variances.iter().map(|variance| (variance + EPSILON).sqrt().recip()).collect();
+            variances.iter().map(|variance| (variance + epsilon).sqrt().recip()).collect();
         let scales = scales.iter().zip(&precisions).map(|(scale, precision)| scale * precision).collect();
         Self { set, x, line: Line { centres: means.to_vec(), scales, shifts: shifts.to_vec() }, precisions }
     }
@@ -122,7 +121,7 @@ impl Norm {
         &self,
         mut gradient: Buffer,
         rectified: Option<&[f32]>,
-        has_shortcut: bool,
+        wanted: &[bool],
     ) -> Vec<Option<Buffer>> {
         let (channels, share) = (self.precisions.len(), self.share());
         let part = |(index, (x, gradient)): (usize, (&[f32], &mut [f32]))| {
@@ -135,7 +134,7 @@ impl Norm {
             self.x.par_chunks(share).zip(gradient.par_chunks_mut(share)).enumerate().map(part).collect(),
         );
         of_affine.iter_mut().zip(&self.precisions).for_each(|(sum, precision)| *sum *= precision);
-        let of_shortcut = has_shortcut.then(|| gradient.clone());
+        let of_shortcut = (wanted.len() > 2).then(|| gradient.clone());
 
         // Each value also moves its channel's mean and variance.
         let (count, gains) = ((self.x.len() / channels) as f32, &self.line.scales);
@@ -144,8 +143,10 @@ impl Norm {
             scales: (0..channels).map(|c| -gains[c] * self.precisions[c] * of_affine[c] / count).collect(),
             shifts: (0..channels).map(|c| -gains[c] * of_affine[channels + c] / count).collect(),
         };
-        let shares = self.x.par_chunks(share).zip(gradient.par_chunks_mut(share));
-        shares.for_each(|(x, gradient)| through_moments.add_to_scaled(self.set, x, gains, gradient));
+        if wanted[0] {
+            let shares = self.x.par_chunks(share).zip(gradient.par_chunks_mut(share));
+            shares.for_each(|(x, gradient)| through_moments.add_to_scaled(self.set, x, gains, gradient));
+        }
         [gradient, Buffer::new([2, 1, channels], of_affine)]
             .into_iter()
             .chain(of_shortcut)

@@ -7,6 +7,7 @@ use serilab_core::{Random, random};
 use serilab_kernels::InstructionSet;
 
 use super::{Ops, Pool};
+use crate::conventions::Conventions;
 
 fn noise(rng: &mut Random, shape: [usize; 3]) -> Tensor<3> {
     let values: Vec<f32> = (0..shape.iter().product()).map(|_| rng.random_range(-1.0..1.0)).collect();
@@ -71,7 +72,7 @@ fn normalisation_matches() {
         let (shape, relu, given) = (data_shape(rng), rng.random(), rng.random_range(2..=3));
         let inputs = [noise(rng, shape) * 3.0 + 10.0, noise(rng, [2, 1, shape[2]]), noise(rng, shape)];
         let run = |ops: Ops, given: &[Tensor<3>], known| {
-            ops.normalise(given[0].clone(), (given[1].clone(), known), given.get(2).cloned(), relu)
+            ops.normalise(given[0].clone(), (given[1].clone(), known, 1e-3), given.get(2).cloned(), relu)
         };
         check(rng, &inputs[..given], |ops, given| run(ops, given, None).values);
         let (fused, known) = (Ops::Fused(InstructionSet::best()), Some(noise(rng, [2, 1, shape[2]]).abs()));
@@ -108,6 +109,77 @@ fn lstms_match() {
 }
 
 #[test]
+fn separable_convolutions_match() {
+    for seed in 0..80 {
+        let rng = &mut random(seed, "separable", 0);
+        let ([cases, steps, channels], dilation) = (data_shape(rng), rng.random_range(1..=4));
+        let (inputs, taps) = (channels + seed as usize % 2, *[1, 2, 5, 10, 20, 40].choose(rng).unwrap());
+        let shapes = [[cases, steps, inputs], [taps, 1, inputs], [1, inputs, *[3, 32, 64].choose(rng).unwrap()]];
+        let inputs = shapes.map(|shape| noise(rng, shape));
+        check(rng, &inputs, |ops, given| ops.separable(given[0].clone(), (given[1].clone(), dilation), given[2].clone()));
+    }
+}
+
+fn every_form() -> impl Iterator<Item = Ops> {
+    InstructionSet::available().into_iter().map(Ops::Fused).chain([Ops::Stock])
+}
+
+/// The penalty and its gradient, for references given case after case.
+fn penalty(ops: Ops, shape: [usize; 3], features: &[f32], references: &[Vec<f32>]) -> (f32, Vec<f32>) {
+    let features = Tensor::<3>::from_data(TensorData::new(features.to_vec(), shape), &Device::flex()).autodiff().require_grad();
+    let references: Vec<Vec<&[f32]>> = references.iter().map(|maps| (0..shape[0]).map(|case| &maps[case * shape[1] * shape[2]..]).collect()).collect();
+    let value = ops.penalty(features.clone(), &references, 40.0);
+    let gradient = features.grad(&value.clone().backward()).unwrap();
+    (value.into_scalar(), gradient.to_data().iter().collect())
+}
+
+#[test]
+fn the_penalty_has_its_check_value_and_no_gradient_at_zero() {
+    for ops in every_form() {
+        // The maps (1, 2) and (3, 4), against (1, 0) and (1, 1).
+        let (value, _) = penalty(ops, [1, 2, 2], &[1.0, 3.0, 2.0, 4.0], &[vec![1.0, 1.0, 0.0, 1.0]]);
+        assert!((value - 0.0353553).abs() < 1e-7, "{ops:?}: {value}");
+        let (value, gradient) = penalty(ops, [1, 2, 2], &[1.0, 0.0, 0.0, 1.0], &[vec![1.0, 0.0, 0.0, 1.0]]);
+        assert!(value < 1e-12 && gradient == [0.0; 4], "{ops:?}: {gradient:?}");
+    }
+}
+
+#[test]
+fn the_penalty_and_its_gradient_are_pytorchs() {
+    #[derive(serde::Deserialize)]
+    struct Fixture {
+        shape: [usize; 3],
+        features: Vec<f32>,
+        references: Vec<Vec<f32>>,
+        penalty: f32,
+        gradient: Vec<f32>,
+    }
+    let fixture: Fixture = serde_json::from_str(include_str!("penalty.json")).unwrap();
+    for ops in every_form() {
+        let (value, gradient) = penalty(ops, fixture.shape, &fixture.features, &fixture.references);
+        assert!((value / fixture.penalty - 1.0).abs() < 1e-5 && gradient.len() == fixture.gradient.len(), "{ops:?}: {value}");
+        assert!(gradient.iter().zip(&fixture.gradient).all(|(found, expected)| (found - expected).abs() <= 1e-5 * expected.abs()), "{ops:?}");
+    }
+}
+
+#[test]
+fn penalties_match() {
+    for seed in 0..30 {
+        let rng = &mut random(seed, "penalty", 0);
+        let [cases, steps, maps] = data_shape(rng);
+        let shape = [cases, steps, maps.clamp(2, 32)];
+        let mut values = || noise(rng, shape).clamp_min(0.0).to_data().iter().collect::<Vec<f32>>();
+        let (features, references) = (values(), (0..=seed % 4).map(|_| values()).collect::<Vec<_>>());
+        let (expected, slopes) = penalty(Ops::Stock, shape, &features, &references);
+        for ops in every_form() {
+            let (found, gradient) = penalty(ops, shape, &features, &references);
+            let mut pairs = gradient.iter().zip(&slopes).chain([(&found, &expected)]);
+            assert!(pairs.all(|(found, expected)| (found - expected).abs() <= 1e-4 * expected.abs() + 1e-12), "{ops:?} {shape:?}");
+        }
+    }
+}
+
+#[test]
 fn adam_follows_its_definition() {
     let rng = &mut random(0, "adam", 0);
     let (start, gradients) = (noise(rng, [1, 1, 70_001]), [(); 4].map(|()| noise(rng, [1, 1, 70_001])));
@@ -117,11 +189,11 @@ fn adam_follows_its_definition() {
         let rate = 0.1 * (1.0 - 0.999_f64.powi(step)).sqrt() / (1.0 - 0.9_f64.powi(step));
         expected = expected - mean.clone() * rate / (square.clone().sqrt() + 1e-7);
     }
-    for ops in InstructionSet::available().into_iter().map(Ops::Fused).chain([Ops::Stock]) {
+    for ops in every_form() {
         let state = [start.clone(), start.zeros_like(), start.zeros_like()];
         let [found, ..] = (1..)
             .zip(gradients.clone())
-            .fold(state, |state, (step, gradient)| ops.adam(state, gradient, 0.1, step));
+            .fold(state, |state, (step, gradient)| ops.adam(state, gradient, 0.1, step, Conventions::Keras));
         assert_close(&found, &expected, &format!("{ops:?}"));
     }
 }

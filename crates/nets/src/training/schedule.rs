@@ -3,9 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serilab_core::Epoch;
 
-/// The least fall in the loss that counts as progress, and the least rate that halving leads to.
-const PROGRESS: f32 = 1e-4;
-const LEAST_RATE: f32 = 1e-4;
+use crate::conventions::Conventions;
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Rules {
@@ -14,13 +12,21 @@ pub struct Rules {
     /// Each is switched off by 0.
     pub plateau: usize,
     pub patience: usize,
+    /// What the rate is multiplied by on a plateau, and the least that it can become.
+    pub factor: f32,
+    pub floor: f32,
+    /// The epochs that must pass before one can be the best.
+    pub unqualified: usize,
+    /// Those of cross-entropy and of the penalty in the loss, where there is a penalty.
+    pub weights: [f32; 2],
+    pub conventions: Conventions,
 }
 
 pub struct Schedule {
     rules: Rules,
     epochs: usize,
     pub rate: f32,
-    /// The first epoch with the least loss, and that loss.
+    /// The epoch with the least cross-entropy, and that loss.
     best: Option<(usize, f32)>,
     /// The loss at the last progress, and the epochs since then or since the rate fell.
     mark: f32,
@@ -37,14 +43,19 @@ impl Schedule {
 
     /// Returns whether this epoch is the best so far.
     pub fn observe(&mut self, epoch: &Epoch) -> bool {
-        let loss = epoch.validation.unwrap_or(epoch.training).loss;
+        let (rules, loss) = (&self.rules, epoch.validation.unwrap_or(epoch.training).loss);
+        let watched = match epoch.penalty {
+            Some(penalty) if epoch.validation.is_none() => rules.weights[0] * loss + rules.weights[1] * penalty,
+            _ => loss,
+        };
+        let (progress, patience) = rules.conventions.plateau(self.mark, rules.plateau);
         self.stale += 1;
-        if loss < self.mark - PROGRESS {
-            (self.mark, self.stale) = (loss, 0);
-        } else if self.stale == self.rules.plateau {
-            (self.rate, self.stale) = ((self.rate / 2.0).max(LEAST_RATE).min(self.rate), 0);
+        if watched < progress {
+            (self.mark, self.stale) = (watched, 0);
+        } else if self.stale == patience && rules.plateau > 0 {
+            (self.rate, self.stale) = ((self.rate * rules.factor).max(rules.floor).min(self.rate), 0);
         }
-        let is_best = self.best.is_none_or(|(_, least)| loss < least);
+        let is_best = self.epochs >= rules.unqualified && self.best.is_none_or(|(_, least)| rules.conventions.is_better(loss, least));
         if is_best {
             self.best = Some((self.epochs, loss));
         }
@@ -68,12 +79,40 @@ mod tests {
 
     use super::*;
 
+    const RULES: Rules = Rules {
+        epochs: 100,
+        rate: 1e-3,
+        plateau: 0,
+        patience: 0,
+        factor: 0.5,
+        floor: 1e-4,
+        unqualified: 0,
+        weights: [0.8, 0.2],
+        conventions: Conventions::Keras,
+    };
+
+    fn epoch(loss: f32, penalty: Option<f32>) -> Epoch {
+        Epoch { training: Fitness { loss, accuracy: 0.0 }, validation: None, rate: 0.0, penalty }
+    }
+
     fn after(plateau: usize, patience: usize, losses: &[f32]) -> Schedule {
-        let epoch = |&loss| Epoch { training: Fitness { loss, accuracy: 0.0 }, validation: None, rate: 0.0 };
-        Schedule::after(
-            Rules { epochs: 100, rate: 1e-3, plateau, patience },
-            &losses.iter().map(epoch).collect::<Vec<_>>(),
-        )
+        Schedule::after(Rules { plateau, patience, ..RULES }, &losses.iter().map(|&loss| epoch(loss, None)).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn pytorch_waits_one_epoch_longer_and_watches_the_whole_loss() {
+        let rules = Rules { plateau: 50, conventions: Conventions::PyTorch, ..RULES };
+        let flat = [epoch(1.0, Some(1.0)); 52];
+        assert_eq!([51, 52].map(|epochs| Schedule::after(rules, &flat[..epochs]).rate), [1e-3, 5e-4]);
+        let falling: Vec<_> = (0..60).map(|index| epoch(1.0, Some(1.0 - 0.01 * index as f32))).collect();
+        assert_eq!(Schedule::after(rules, &falling).rate, 1e-3);
+    }
+
+    #[test]
+    fn only_late_epochs_qualify_by_cross_entropy_and_the_latest_wins_a_tie() {
+        let epochs = [(0.1, 0.0), (0.5, 9.0), (0.5, 9.0), (0.6, 0.0)].map(|(loss, penalty)| epoch(loss, Some(penalty)));
+        let rules = Rules { unqualified: 1, conventions: Conventions::PyTorch, ..RULES };
+        assert_eq!([1, 4].map(|count| Schedule::after(rules, &epochs[..count]).best_epoch()), [None, Some(2)]);
     }
 
     #[test]

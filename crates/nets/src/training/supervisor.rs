@@ -3,20 +3,24 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serilab_core::text::{count, grouped};
-use serilab_core::{Account, Checkpoints, Error, Job, Meter, News, Result, wire};
+use serilab_core::{Account, Checkpoints, Error, History, Job, Meter, News, Result, Series, wire};
 
-use super::Course;
 use super::member::{Member, Phase};
+use super::plan::Plan;
 use crate::ensemble::Ensemble;
+use crate::network::Network;
 
 /// Changes whenever the same settings would train differently, so that no run resumes from another's state.
 const REVISION: u32 = 1;
 
 pub struct Supervisor<'a> {
-    course: &'a Course,
+    plan: &'a Plan,
+    series: &'a Series,
     meter: &'a Meter,
-    /// With the start of this course's keys.
+    /// With the start of this fit's keys.
     checkpoints: Option<(&'a dyn Checkpoints, String)>,
+    /// The members of earlier models, and then a seat for each new one.
+    earlier: Vec<Network>,
     seats: Vec<Seat>,
     account: Account,
 }
@@ -30,35 +34,49 @@ struct Seat {
     finished: Option<Member>,
 }
 
+impl Seat {
+    fn network(&self, plan: &Plan) -> Option<&Network> {
+        let member = self.finished.as_ref()?;
+        Some(member.best.as_ref().filter(|_| plan.keeps_best || self.stopped).unwrap_or(&member.last))
+    }
+}
+
 impl<'a> Supervisor<'a> {
-    /// Also returns the members that have something left to do.
-    pub fn start(course: &'a Course, members: usize, job: &'a Job) -> (Self, Vec<Member>) {
-        let checkpoints = job.checkpoints().map(|store| (store, fingerprint(course)));
-        let seats = (0..members).map(|_| Seat::default()).collect();
-        let mut supervisor =
-            Self { course, meter: job.meter(), checkpoints, seats, account: Account::default() };
+    pub fn new(plan: &'a Plan, series: &'a Series, earlier: Vec<Network>, job: &'a Job) -> Self {
+        let (checkpoints, members) = (job.checkpoints().map(|store| (store, fingerprint(plan, series, &earlier))), plan.member_seeds.len());
         job.meter().tell(News::Started(members));
         job.meter().report_at(0.0, "Starting");
-        let members: Vec<Member> = (0..members).map(|index| supervisor.resume(index)).collect();
-        let epochs =
-            members.iter().filter(|member| member.steps > 0).map(|member| member.history.epochs.len()).min();
-        if let Some(epochs) = epochs {
-            let note = format!(
-                "Resumed from a checkpoint after {}. The time to fit leaves those out.",
-                count(epochs, "epoch")
-            );
-            job.meter().tell(News::Note(supervisor.account.notes.push_mut(note).clone()));
+        let seats = (earlier.len()..members).map(|_| Seat::default()).collect();
+        Self { plan, series, meter: job.meter(), checkpoints, earlier, seats, account: Account::default() }
+    }
+
+    /// Of these members, those that have something left to do.
+    pub fn begin(&mut self, members: &[usize]) -> Vec<Member> {
+        let members: Vec<Member> = members.iter().map(|&index| self.resume(index)).collect();
+        if members.iter().any(|member| member.steps > 0) {
+            let note = "Resumed from a checkpoint. The time to fit leaves out what came before it.";
+            self.meter.tell(News::Note(note.to_owned()));
+            self.note(note.to_owned());
         }
-        let unfinished = members.into_iter().filter_map(|member| supervisor.seat(member)).collect();
-        (supervisor, unfinished)
+        members.into_iter().filter_map(|member| self.seat(member)).collect()
+    }
+
+    pub fn note(&mut self, note: String) {
+        if !self.account.notes.contains(&note) {
+            self.account.notes.push(note);
+        }
+    }
+
+    /// The kept weights of a member that is finished.
+    pub fn network(&self, member: usize) -> &Network {
+        let new = || self.seats[member - self.earlier.len()].network(self.plan).expect("the member is finished");
+        self.earlier.get(member).unwrap_or_else(new)
     }
 
     /// A checkpoint that cannot be read is as good as none.
     fn resume(&self, index: usize) -> Member {
         let stored = self.checkpoints.as_ref().and_then(|(store, key)| store.load(&format!("{key}-{index}")));
-        let resumed = stored.and_then(|mut tensors| {
-            Member::resume(index, &self.course.plan.design.graph(), &mut tensors).ok()
-        });
+        let resumed = stored.and_then(|mut tensors| Member::resume(index, &self.plan.design.graph(), &mut tensors).ok());
         resumed.unwrap_or(Member { index, ..Member::default() })
     }
 
@@ -68,10 +86,10 @@ impl<'a> Supervisor<'a> {
             return Err(self.diverged(&member));
         }
         self.account.device = Some(device.to_owned());
-        let (seat, stops) =
-            (&mut self.seats[member.index], self.meter.is_stopped() && member.phase == Phase::Learning);
+        let seat = &mut self.seats[member.index - self.earlier.len()];
+        let stops = self.meter.is_stopped() && member.phase == Phase::Learning;
         if let Some((store, key)) = self.checkpoints.as_ref().filter(|_| !seat.stopped) {
-            let state = || member.checkpoint(&self.course.plan.design.graph());
+            let state = || member.checkpoint(&self.plan.design.graph());
             store.offer(&format!("{key}-{}", member.index), stops || member.phase == Phase::Done, &state);
         }
         if stops {
@@ -81,75 +99,78 @@ impl<'a> Supervisor<'a> {
     }
 
     fn seat(&mut self, member: Member) -> Option<Member> {
-        let (plan, seat, epochs) = (&self.course.plan, &mut self.seats[member.index], &member.history.epochs);
+        let (plan, index, epochs) = (self.plan, member.index, &member.history.epochs);
+        let seat = &mut self.seats[index - self.earlier.len()];
         if epochs.len() > seat.epochs {
-            self.meter.tell(News::Learned(member.index, epochs[seat.epochs..].to_vec()));
+            self.meter.tell(News::Learned(index, epochs[seat.epochs..].to_vec()));
         }
         seat.epochs = epochs.len();
         seat.done = member.steps as f64 / (plan.steps_per_epoch() as f64 * plan.rules.epochs as f64);
         let unfinished = if member.phase == Phase::Done {
+            self.meter.tell(News::Ended(index));
             (seat.done, seat.finished) = (1.0, Some(member));
             None
         } else {
             Some(member)
         };
         let done = self.seats.iter().map(|seat| seat.done).sum::<f64>() / self.seats.len() as f64;
-        let epoch =
-            self.seats.iter().filter(|seat| seat.finished.is_none()).map(|seat| seat.epochs + 1).min();
-        let place = match epoch {
-            Some(epoch) if !self.meter.is_stopped() => {
-                format!("Epoch {} of {}", grouped(epoch), grouped(plan.rules.epochs))
-            }
-            _ => "Finishing".to_owned(),
-        };
-        self.meter.report_at(done, &place);
+        self.meter.report_at(done, &self.place());
         unfinished
     }
 
-    fn diverged(&self, member: &Member) -> Error {
-        let largest =
-            self.course.series.values().iter().fold(0.0_f32, |largest, value| largest.max(value.abs()));
-        let rate = self.course.plan.rules.rate;
-        let (cause, fix) = match largest > 1e3 {
-            true => (
-                format!("the values are as large as {largest:.0e}"),
-                "Set `normalize` to `series` or `train`.".to_owned(),
-            ),
-            false => (
-                format!("the learning rate of {rate} is too high"),
-                format!("Set `rate` to {} or less.", (rate / 10.0).min(1e-3)),
-            ),
+    fn place(&self) -> String {
+        let mut busy = (self.earlier.len() + 1..).zip(&self.seats).filter(|(_, seat)| seat.finished.is_none());
+        let epoch = |seat: &Seat| format!("{} of {}", grouped(seat.epochs + 1), grouped(self.plan.rules.epochs));
+        let place = match self.plan.diversity {
+            Some(_) => busy.next().map(|(number, seat)| format!("Network {number} of {}, epoch {}", self.plan.member_seeds.len(), epoch(seat))),
+            None => busy.min_by_key(|(_, seat)| seat.epochs).map(|(_, seat)| format!("Epoch {}", epoch(seat))),
         };
-        let epoch = (member.history.epochs.len() + 1).min(self.course.plan.rules.epochs);
+        place.filter(|_| !self.meter.is_stopped()).unwrap_or("Finishing".to_owned())
+    }
+
+    fn diverged(&self, member: &Member) -> Error {
+        let largest = self.series.values().iter().fold(0.0_f32, |largest, value| largest.max(value.abs()));
+        let rate = self.plan.rules.rate;
+        let (cause, fix) = match largest > 1e3 {
+            true => (format!("the values are as large as {largest:.0e}"), "Set `normalize` to `series` or `train`.".to_owned()),
+            false => (format!("the learning rate of {rate} is too high"), format!("Set `rate` to {} or less.", (rate / 10.0).min(1e-3))),
+        };
+        let epoch = (member.history.epochs.len() + 1).min(self.plan.rules.epochs);
         Error::new(format!("training overflowed (NaN) by epoch {epoch}, probably because {cause}"), fix)
     }
 
     pub fn finish(mut self) -> Ensemble {
-        let stopped = self.seats.iter().filter(|seat| seat.stopped).map(|seat| seat.epochs).min();
-        self.account.partial = stopped.is_some();
-        self.account.notes.extend(stopped.map(|epochs| match epochs {
+        let (mut members, planned) = (std::mem::take(&mut self.earlier), self.plan.member_seeds.len());
+        let (mut histories, mut both_ends) = (vec![History::default(); members.len()], vec![None; members.len()]);
+        let mut stopped_after = None;
+        for seat in self.seats {
+            let Some((network, member)) = seat.network(self.plan).cloned().zip(seat.finished) else { break };
+            // A later member that was stopped before it qualified is not yet worth having.
+            if self.plan.diversity.is_some() && member.index > 0 && member.best.is_none() {
+                break;
+            }
+            if seat.stopped {
+                stopped_after = Some(seat.epochs.min(stopped_after.unwrap_or(usize::MAX)));
+            }
+            members.push(network);
+            histories.push(member.history);
+            both_ends.push(Some([member.best.unwrap_or_else(|| member.last.clone()), member.last]));
+        }
+        let mut account = Account { histories, partial: stopped_after.is_some() || members.len() < planned, ..self.account };
+        account.notes.extend(stopped_after.map(|epochs| match epochs {
             0 => "Stopped within the first epoch, so the model has learned very little.".to_owned(),
-            _ => format!(
-                "Stopped after {} of {}. The model has the best weights up to then.",
-                grouped(epochs),
-                count(self.course.plan.rules.epochs, "epoch")
-            ),
+            _ => format!("Stopped after {} of {}. The model has the best weights up to then.", grouped(epochs), count(self.plan.rules.epochs, "epoch")),
         }));
-        let finished = self.seats.into_iter().map(|seat| seat.finished.expect("every member ran to its end"));
-        let (members, histories) = finished.map(|member| (member.last, member.history)).unzip();
-        Ensemble { design: self.course.plan.design, members, account: Account { histories, ..self.account } }
+        if members.len() < planned {
+            account.notes.push(format!("Stopped with {} of {}.", members.len(), count(planned, "member")));
+        }
+        Ensemble { design: self.plan.design, members, both_ends, account }
     }
 }
 
-/// Names the data, the settings and the seed together.
-fn fingerprint(course: &Course) -> String {
-    let mut hasher = DefaultHasher::new();
-    (
-        REVISION,
-        env!("CARGO_PKG_VERSION"),
-        wire::encode(&course.plan),
-        bytemuck::cast_slice::<f32, u8>(course.series.values()),
-    )
-        .hash(&mut hasher);
+/// Names the data, the settings, the seeds and the earlier members together.
+fn fingerprint(plan: &Plan, series: &Series, earlier: &[Network]) -> String {
+    let (mut hasher, values) = (DefaultHasher::new(), bytemuck::cast_slice::<f32, u8>(series.values()));
+    (REVISION, env!("CARGO_PKG_VERSION"), wire::encode(&(plan, earlier)), values).hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }

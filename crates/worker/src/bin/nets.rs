@@ -1,9 +1,9 @@
 //! The workers that train and run networks on the CPU. They load on first use.
 
-use serilab_engine::{Estimate, Evaluate, Predict};
+use serilab_engine::{Estimate, Evaluate, Extend, Predict};
 
 serilab_worker::entry_points!(serilab_worker::Skills {
     decode: serilab_formats::utf8_only,
-    answer: serilab_worker::any_of!(Estimate, Evaluate, Predict),
+    answer: serilab_worker::any_of!(Estimate, Evaluate, Extend, Predict),
     work: serilab_engine::work_kind,
 });

@@ -1,0 +1,91 @@
+//! The result of scoring a recipe.
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+use serilab_core::text::count;
+use serilab_core::{History, argmax, mean_vote};
+
+use crate::{Recipe, Scores};
+
+/// The page stores this as JSON, so a new field needs a default.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Evaluation {
+    pub recipe: Recipe,
+    pub seed: u64,
+    pub protocol: Protocol,
+    pub scores: Scores,
+    pub outcomes: Vec<Outcome>,
+    /// Wall time, summed over folds.
+    pub fit_seconds: f64,
+    pub predict_seconds: f64,
+    pub notes: Vec<String>,
+    /// How the networks of the last model learned.
+    #[serde(default)]
+    pub histories: Vec<History>,
+    /// Whether the run was stopped before its end.
+    #[serde(default)]
+    pub partial: bool,
+    /// Where the networks were trained.
+    #[serde(default)]
+    pub device: Option<String>,
+    #[serde(default)]
+    pub members: Members,
+}
+
+/// How the members of an ensemble do. A method that is no ensemble is its own only member.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Members {
+    /// The accuracy of each alone, and of each together with those before it.
+    pub alone: Vec<f64>,
+    pub together: Vec<f64>,
+    /// For each pair, the mean cosine between their feature maps on training cases, if they have maps.
+    pub similarity: Vec<Vec<f64>>,
+}
+
+impl Members {
+    pub(crate) fn new(votes: &[Array2<f64>], truth: &[usize], similarity: Vec<Vec<f64>>) -> Self {
+        let accuracy = |votes: &[Array2<f64>]| {
+            let mean = mean_vote(votes);
+            mean.rows().into_iter().zip(truth).filter(|&(row, &truth)| argmax(row) == truth).count() as f64 / truth.len() as f64
+        };
+        let together = (1..=votes.len()).map(|size| accuracy(&votes[..size])).collect();
+        Self { alone: votes.chunks(1).map(accuracy).collect(), together, similarity }
+    }
+
+    /// The mean similarity over the pairs among the first `size` members.
+    pub fn mean_similarity(&self, size: usize) -> Option<f64> {
+        let pairs: Vec<f64> = self.similarity.get(..size)?.iter().enumerate().flat_map(|(index, row)| row[..index].to_vec()).collect();
+        (!pairs.is_empty()).then(|| pairs.iter().sum::<f64>() / pairs.len() as f64)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Protocol {
+    TestFile,
+    CrossValidation { folds: usize, by_group: bool },
+}
+
+/// One scored case. Classes are indices into the scores' classes.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// Its index in the file that was scored.
+    pub case: usize,
+    pub truth: usize,
+    pub predicted: usize,
+    /// The probability of the predicted class.
+    pub confidence: f64,
+}
+
+impl Evaluation {
+    /// Such as `40 test cases`.
+    pub fn basis(&self) -> String {
+        match self.protocol {
+            Protocol::TestFile => count(self.scores.cases, "test case"),
+            Protocol::CrossValidation { folds, by_group } => {
+                let manner = if by_group { " by group" } else { "" };
+                format!("{}, {folds}-fold cross-validation{manner}", count(self.scores.cases, "case"))
+            }
+        }
+    }
+}
