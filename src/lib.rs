@@ -16,6 +16,11 @@
 //! Computations are `async` because in a browser they wait for other workers. Natively they never
 //! wait, and [`block_on`] runs them on the current rayon pool.
 
+pub mod archive;
+pub mod files;
+pub mod runs;
+pub mod settings;
+
 pub use pollster::block_on;
 pub use serilab_analysis as analysis;
 pub use serilab_core::{

@@ -30,6 +30,7 @@ fn main() {
         accuracy::euclidean_returns_the_published_ucr_errors,
         networks::the_small_networks_reach_the_studys_accuracy,
         networks::the_default_transformer_beats_the_studys,
+        networks::diverse_lite_reaches_the_published_accuracy,
         diagnostics::the_aligned_layout_matches_the_reproduction,
         diagnostics::the_studys_layout_gives_its_printed_table,
         diagnostics::the_verdict_orders_data_sets_as_rocket_does,

@@ -40,3 +40,15 @@ pub fn the_default_transformer_beats_the_studys(data: &Path) {
         assert!(ours > printed(data, set, "Transformer")[0], "{set}: {ours}");
     }
 }
+
+pub fn diverse_lite_reaches_the_published_accuracy(data: &Path) {
+    let published = rows(&data.join("published/lite.csv"))
+        .into_iter()
+        .find(|row| row["dataset"] == "ECGFiveDays")
+        .unwrap();
+    let ours = json(&[&"evaluate", &data.join("ucr/ECGFiveDays"), &"--model=lite-diverse", &"--device=cpu"])
+        ["accuracy"]
+        .as_f64()
+        .unwrap();
+    assert!(ours >= published["LITETime"].parse::<f64>().unwrap() - 0.01, "{ours}");
+}

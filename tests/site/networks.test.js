@@ -116,6 +116,25 @@ test("curves and the time left show during a run, and a stop keeps the best so f
   await page.getByTestId("learning").locator("canvas").waitFor();
 });
 
+test("diverse members learn in turn, stand beside plain ones, and gain a member", async (t) => {
+  const { page, files } = await open(t);
+  await choose(page, /^Diverse LITE/, { epochs: 150, members: 2 });
+  await page.getByLabel("Seeds of the members").fill("7, 8, 9");
+  await button(page, "Train").click();
+  await page.getByText(/Network 2 of 2, epoch/).waitFor();
+  await page.getByTestId("learning").getByText("Earlier networks").waitFor();
+  await button(page, "Add a member").click();
+  await page.getByRole("heading", { name: /^Run 2: Diverse LITE.*members=3/ }).waitFor();
+  const settings = ["--model=lite-diverse", "--set=epochs=150", "--set=members=3", "--set=seeds=7,8,9", "--device=cpu"];
+  assertClose(await losses(page), lossesOf(program("evaluate", ...files, ...settings)), 0.02);
+
+  await button(page, "Compare with plain members").click();
+  await page.getByRole("heading", { name: /^Run 3: LITE/ }).waitFor();
+  await page.getByTestId("ensemble").getByText(/Run 3: LITE has a mean of 0\.\d+\. Run 2: Diverse LITE has a mean/).waitFor();
+  assert.equal(await page.getByTestId("ensemble").locator("canvas").count(), 2);
+  assert.equal(await button(page, "Compare with diverse members").count(), 0);
+});
+
 test("a preset fills the form", async (t) => {
   const { page } = await open(t);
   await choose(page, /^InceptionTime/, { epochs: 7 });

@@ -25,11 +25,24 @@ pub struct Param {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum ParamKind {
-    Integer { default: usize, min: usize, max: usize },
-    Number { default: f64, min: f64, max: f64 },
-    Choice { default: &'static str, options: &'static [&'static str] },
+    Integer {
+        default: usize,
+        min: usize,
+        max: usize,
+    },
+    Number {
+        default: f64,
+        min: f64,
+        max: f64,
+    },
+    Choice {
+        default: &'static str,
+        options: &'static [&'static str],
+    },
     /// Distinct whole numbers, such as seeds.
-    List { default: &'static [u32] },
+    List {
+        default: &'static [u32],
+    },
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -87,7 +100,10 @@ impl Param {
             ParamKind::List { .. } => {
                 let items = text.trim_matches(['[', ']']).split([',', ' ']).filter(|item| !item.is_empty());
                 let values: Option<Vec<u32>> = items.map(|item| item.parse().ok()).collect();
-                let is_sound = |values: &Vec<u32>| (1..=MOST_ITEMS).contains(&values.len()) && (1..values.len()).all(|index| !values[..index].contains(&values[index]));
+                let is_sound = |values: &Vec<u32>| {
+                    (1..=MOST_ITEMS).contains(&values.len())
+                        && (1..values.len()).all(|index| !values[..index].contains(&values[index]))
+                };
                 values.filter(is_sound).map(Value::List)
             }
         };

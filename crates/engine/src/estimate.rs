@@ -6,28 +6,19 @@ use serde::{Deserialize, Serialize};
 use serilab_core::{Device, ErrorKind, Job, Result};
 use web_time::Instant;
 
-use crate::{Evaluate, Model, Problem, Request};
+use crate::{Model, Problem, Recipe, Request};
 
 /// Its reply is in seconds, if no rule stops the training early.
 #[derive(Serialize, Deserialize)]
 pub struct Estimate {
+    pub recipe: Recipe,
     /// How many times the training cases will be learned, over all fits.
-    fits: f64,
-    recipe: crate::Recipe,
+    pub fits: usize,
 }
 
 const TRIAL_SECONDS: f64 = 0.25;
 
 impl Estimate {
-    pub fn of_fit(recipe: crate::Recipe) -> Self {
-        Self { fits: 1.0, recipe }
-    }
-
-    pub fn of_evaluation(request: &Evaluate, has_test: bool) -> Self {
-        let fits = if has_test { 1 } else { request.folds - 1 + usize::from(request.keep_model) };
-        Self { fits: fits as f64, recipe: request.recipe.clone() }
-    }
-
     /// The time of one fit, judged by about `seconds` of it.
     async fn trial(&self, problem: &Problem, job: &Job, seconds: f64) -> Result<f64> {
         let (job, start) = (job.rehearsal(), Instant::now());
@@ -63,6 +54,6 @@ impl Request for Estimate {
         if cfg!(target_family = "wasm") || (cfg!(feature = "gpu") && job.device() != Device::Cpu) {
             self.trial(problem, job, 0.0).await?;
         }
-        Ok(self.fits * self.trial(problem, job, TRIAL_SECONDS).await?)
+        Ok(self.fits as f64 * self.trial(problem, job, TRIAL_SECONDS).await?)
     }
 }

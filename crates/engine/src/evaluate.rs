@@ -42,13 +42,31 @@ impl Evaluate {
         Self { recipe, folds: Self::DEFAULT_FOLDS, keep_model: false }
     }
 
+    /// How many times over it learns the training cases.
+    pub fn fits(&self, has_test: bool) -> usize {
+        if has_test { 1 } else { self.folds.saturating_sub(1) + usize::from(self.keep_model) }
+    }
+
     /// Runs with the members of `earlier` models as the first ones, and also gives the last model fitted.
-    pub async fn after(&self, earlier: &[Model], problem: &Problem, job: &Job) -> Result<(Evaluation, Model)> {
+    pub async fn after(
+        &self,
+        earlier: &[Model],
+        problem: &Problem,
+        job: &Job,
+    ) -> Result<(Evaluation, Model)> {
         let (recipe, train) = (self.recipe.complete()?, trainable(&problem.data)?);
-        let mut trial = Trial { recipe, seed: job.seed(), fit_seconds: 0.0, predict_seconds: 0.0, notes: Vec::new(), partial: false };
+        let mut trial = Trial {
+            recipe,
+            seed: job.seed(),
+            fit_seconds: 0.0,
+            predict_seconds: 0.0,
+            notes: Vec::new(),
+            partial: false,
+        };
         let Some(test) = &problem.test else {
             if !earlier.is_empty() {
-                let problem = "the earlier members have seen every case, so cross-validation cannot score them";
+                let problem =
+                    "the earlier members have seen every case, so cross-validation cannot score them";
                 return Err(Error::new(problem, "Supply a test file."));
             }
             return self.cross_validate(trial, &problem.data, &train, job).await;
@@ -146,7 +164,13 @@ struct Trial {
 }
 
 impl Trial {
-    async fn run(&mut self, earlier: &[Model], train: &Dataset, test: &Dataset, job: &Job) -> Result<(Model, Vec<Array2<f64>>)> {
+    async fn run(
+        &mut self,
+        earlier: &[Model],
+        train: &Dataset,
+        test: &Dataset,
+        job: &Job,
+    ) -> Result<(Model, Vec<Array2<f64>>)> {
         let passes = match crate::spec(&self.recipe.method)? {
             spec if spec.network => 3 * self.recipe.check()?.integer("epochs"),
             // A method that keeps its training data does its work when it predicts.
@@ -172,7 +196,9 @@ impl Trial {
         (votes, rows): (&[Array2<f64>], &[usize]),
         model: &Model,
     ) -> Evaluation {
-        let scored = |vote: &Array2<f64>| Array2::from_shape_fn((rows.len(), vote.ncols()), |(row, class)| vote[(rows[row], class)]);
+        let scored = |vote: &Array2<f64>| {
+            Array2::from_shape_fn((rows.len(), vote.ncols()), |(row, class)| vote[(rows[row], class)])
+        };
         let votes: Vec<_> = votes.iter().map(scored).collect();
         let (probabilities, labelled) = (mean_vote(&votes), labels.labelled());
         let outcome = |(&row, chances): (&usize, ndarray::ArrayView1<'_, f64>)| {
@@ -229,4 +255,3 @@ pub(crate) fn test_labels(train: &Dataset, test: &Dataset, notes: &mut Vec<Strin
     }
     Ok(labels)
 }
-

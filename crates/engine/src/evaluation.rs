@@ -46,7 +46,8 @@ impl Members {
     pub(crate) fn new(votes: &[Array2<f64>], truth: &[usize], similarity: Vec<Vec<f64>>) -> Self {
         let accuracy = |votes: &[Array2<f64>]| {
             let mean = mean_vote(votes);
-            mean.rows().into_iter().zip(truth).filter(|&(row, &truth)| argmax(row) == truth).count() as f64 / truth.len() as f64
+            mean.rows().into_iter().zip(truth).filter(|&(row, &truth)| argmax(row) == truth).count() as f64
+                / truth.len() as f64
         };
         let together = (1..=votes.len()).map(|size| accuracy(&votes[..size])).collect();
         Self { alone: votes.chunks(1).map(accuracy).collect(), together, similarity }
@@ -54,7 +55,13 @@ impl Members {
 
     /// The mean similarity over the pairs among the first `size` members.
     pub fn mean_similarity(&self, size: usize) -> Option<f64> {
-        let pairs: Vec<f64> = self.similarity.get(..size)?.iter().enumerate().flat_map(|(index, row)| row[..index].to_vec()).collect();
+        let pairs: Vec<f64> = self
+            .similarity
+            .get(..size)?
+            .iter()
+            .enumerate()
+            .flat_map(|(index, row)| row[..index].to_vec())
+            .collect();
         (!pairs.is_empty()).then(|| pairs.iter().sum::<f64>() / pairs.len() as f64)
     }
 }

@@ -120,6 +120,12 @@ impl Recipe {
         Some(first.set("members", 1 + recipes.map(Self::members).sum::<usize>()))
     }
 
+    /// For a plain LITE ensemble the diverse one with the same settings, and the other way round.
+    pub fn twin(&self) -> Option<Self> {
+        let pair = [networks::LITE.id, networks::LITE_DIVERSE.id];
+        self.clone().with_method(pair[1 - pair.iter().position(|&id| id == self.method)?]).complete().ok()
+    }
+
     pub fn members(&self) -> usize {
         self.check().ok().filter(|params| params.has("members")).map_or(1, |params| params.integer("members"))
     }

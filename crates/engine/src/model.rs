@@ -63,7 +63,12 @@ impl Model {
     }
 
     /// Fits on part of a `trainable` data set, in which some classes may have no case.
-    pub(crate) async fn fit_fold(earlier: &[Self], recipe: &Recipe, data: &Dataset, job: &Job) -> Result<Self> {
+    pub(crate) async fn fit_fold(
+        earlier: &[Self],
+        recipe: &Recipe,
+        data: &Dataset,
+        job: &Job,
+    ) -> Result<Self> {
         let (method, params, series) = (method(&recipe.method)?, recipe.check()?, data.series());
         if series.channels() > 1 && !method.spec.accepts.multichannel {
             let problem =
@@ -86,7 +91,8 @@ impl Model {
             training_cases: data.len(),
             written_by: env!("CARGO_PKG_VERSION").to_owned(),
         };
-        let earlier = earlier.iter().map(|model| model.members_for(&card, &pipeline)).collect::<Result<_>>()?;
+        let earlier =
+            earlier.iter().map(|model| model.members_for(&card, &pipeline)).collect::<Result<_>>()?;
         let training = Training { series: prepared, targets, classes, units: data.units(), earlier };
         let classifier = (method.fit)(&params, &training, &fitting).await?;
         if method.spec.network {
@@ -105,9 +111,17 @@ impl Model {
         let (problem, fix) = if !(self.card.recipe.is_network() && card.recipe.is_network()) {
             ("only networks have members to add to".to_owned(), "Choose a network, such as `lite-diverse`.")
         } else if let Some(key) = STRUCTURAL.into_iter().chain([NORMALIZE.key]).find(differs) {
-            (format!("an earlier model has another `{key}`"), "Leave that setting out, or use models that agree on it.")
-        } else if own != other || (&self.card.classes, self.card.training_cases) != (&card.classes, card.training_cases) {
-            ("an earlier model was trained on other cases".to_owned(), "Use the training file that it was fitted on.")
+            (
+                format!("an earlier model has another `{key}`"),
+                "Leave that setting out, or use models that agree on it.",
+            )
+        } else if own != other
+            || (&self.card.classes, self.card.training_cases) != (&card.classes, card.training_cases)
+        {
+            (
+                "an earlier model was trained on other cases".to_owned(),
+                "Use the training file that it was fitted on.",
+            )
         } else {
             self.classifier.save(&mut members);
             return Ok(members);

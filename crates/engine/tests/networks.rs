@@ -94,7 +94,7 @@ impl Checkpoints for Shelf {
 #[test]
 fn a_run_that_is_stopped_and_resumed_ends_as_a_straight_one() {
     let data = noise(40);
-    for method in ["lstm", "resnet"] {
+    for method in ["lstm", "resnet", "lite-diverse"] {
         let recipe =
             Recipe::new(method).set("epochs", 30).set("batch", 7).set("members", 2).set("validation", 0.2);
         let (straight, shelf) = (fit(&recipe, &data, &on_cpu()), Arc::new(Shelf::default()));
@@ -173,7 +173,7 @@ fn a_network_too_large_for_memory_is_refused_with_a_batch_that_fits() {
 fn a_preset_changes_defaults_and_gives_way_to_settings() {
     let recipe = Recipe::new("inceptiontime").set("preset", "Study").set("batch", 8).complete().unwrap();
     let settings = ["epochs", "members", "batch", "normalize"].map(|key| recipe.settings[key].as_str());
-    assert_eq!(settings, ["200", "1", "8", "train"]);
+    assert_eq!(settings, ["200", "1", "8", "step"]);
     assert_eq!(recipe.changes(), ["batch=8", "preset=study"]);
     assert_eq!(Recipe::new("inceptiontime").complete().unwrap().settings["members"], "5");
     for spec in SPECS {
@@ -187,7 +187,7 @@ fn a_preset_changes_defaults_and_gives_way_to_settings() {
 fn an_estimate_does_not_wait_for_the_run() {
     let recipe = Recipe::new("resnet").set("epochs", 100_000);
     let start = std::time::Instant::now();
-    let seconds = block_on(Estimate::of_fit(recipe).run(&noise(40).into(), &on_cpu())).unwrap();
+    let seconds = block_on(Estimate { recipe, fits: 1 }.run(&noise(40).into(), &on_cpu())).unwrap();
     assert!(seconds > 20.0 * start.elapsed().as_secs_f64(), "{seconds}");
 }
 
@@ -197,13 +197,23 @@ fn an_estimate_does_not_wait_for_the_run() {
 fn every_network_learns_on_a_gpu_as_on_the_cpu() {
     let (data, on_gpu) = (waves(1, 6, 2, |_| 12), on_cpu().with_device(Device::Gpu));
     let recipes = SPECS.into_iter().filter(|spec| spec.network).map(|spec| Recipe::new(spec.id));
-    for recipe in recipes.chain([Recipe::new("transformer").set("preset", "study")]) {
-        let recipe = recipe.set("epochs", 3).set("members", 1).set("rate", 1e-4);
+    for recipe in recipes
+        .chain([Recipe::new("transformer").set("preset", "study"), Recipe::new("lite").set("layout", "lite")])
+    {
+        let recipe_is_diverse = recipe.method == "lite-diverse";
+        let recipe =
+            recipe.set("epochs", 3).set("members", 1 + usize::from(recipe_is_diverse)).set("rate", 1e-4);
         let models = [&on_cpu(), &on_gpu].map(|job| fit(&recipe, &data, job));
         let [cpu, gpu] = models.each_ref().map(Model::account);
         let device = gpu.device.unwrap();
         assert!(device.starts_with("GPU") && gpu.notes.is_empty(), "{recipe:?}: {:?}", gpu.notes);
-        for (cpu, gpu) in cpu.histories[0].epochs.iter().zip(&gpu.histories[0].epochs) {
+        for (cpu, gpu) in
+            cpu.histories.iter().zip(&gpu.histories).flat_map(|(cpu, gpu)| cpu.epochs.iter().zip(&gpu.epochs))
+        {
+            assert!(
+                (cpu.penalty.unwrap_or(1.0) / gpu.penalty.unwrap_or(1.0) - 1.0).abs() < 1e-2,
+                "{cpu:?} and {gpu:?}"
+            );
             assert!((cpu.training.loss - gpu.training.loss).abs() < 2e-3, "{recipe:?}: {cpu:?} and {gpu:?}");
         }
         for model in models.map(|model| Model::load(&model.save()).unwrap()) {

@@ -3,7 +3,8 @@
 
 use serilab_core::{Accepts, Param, ParamKind, Preset, Spec};
 
-pub const SPECS: [&Spec; 8] = [&CNN, &LSTM, &CNN_LSTM, &TRANSFORMER, &RESNET, &INCEPTION_TIME, &LITE, &LITE_DIVERSE];
+pub const SPECS: [&Spec; 8] =
+    [&CNN, &LSTM, &CNN_LSTM, &TRANSFORMER, &RESNET, &INCEPTION_TIME, &LITE, &LITE_DIVERSE];
 
 pub const PRESET: &str = "preset";
 /// Members can be put together only if they agree on these.
@@ -106,7 +107,11 @@ pub const LITE: Spec = Spec {
     summary: "Several very small networks with hand-made filters. Nearly as accurate as InceptionTime, with a \
               fortieth of its weights.",
     credit: "Ismail-Fawaz and others (2023, 2025)",
-    params: &params::<6, 15>(LIGHT, [1_500, 64, 5, 50], [SEEDS, FACTOR, FLOOR, LITE_LAYOUT, conventions("keras"), statistics("measured")]),
+    params: &params::<6, 15>(
+        LIGHT,
+        [1_500, 64, 5, 50],
+        [SEEDS, FACTOR, FLOOR, LITE_LAYOUT, conventions("keras"), statistics("measured")],
+    ),
     presets: QUICK_LITE,
     ..NETWORK
 };
@@ -121,10 +126,25 @@ pub const LITE_DIVERSE: Spec = Spec {
         LIGHT,
         [1_500, 64, 5, 50],
         [
-            number("task_weight", "Weight of being right", "That of cross-entropy, in a later member's loss.", [0.8, 0.001, 1_000.0]),
-            number("penalty_weight", "Weight of being different", "That of the penalty for likeness.", [0.2, 0.0, 1_000.0]),
+            number(
+                "task_weight",
+                "Weight of being right",
+                "That of cross-entropy, in a later member's loss.",
+                [0.8, 0.001, 1_000.0],
+            ),
+            number(
+                "penalty_weight",
+                "Weight of being different",
+                "That of the penalty for likeness.",
+                [0.2, 0.0, 1_000.0],
+            ),
             number("scale", "Penalty scale", "What the penalty is divided by.", [40.0, 0.001, 1e6]),
-            number("qualify", "Keep epochs from", "The share of the epochs that a later member must pass before it can be kept.", [0.7333, 0.0, 1.0]),
+            number(
+                "qualify",
+                "Keep epochs from",
+                "The share of the epochs that a later member must pass before it can be kept.",
+                [0.7333, 0.0, 1.0],
+            ),
             SEEDS,
             FACTOR,
             FLOOR,
@@ -186,7 +206,12 @@ const fn statistics(default: &'static str) -> Param {
     }
 }
 
-const fn number(key: &'static str, title: &'static str, help: &'static str, [default, min, max]: [f64; 3]) -> Param {
+const fn number(
+    key: &'static str,
+    title: &'static str,
+    help: &'static str,
+    [default, min, max]: [f64; 3],
+) -> Param {
     Param { key, title, help, kind: ParamKind::Number { default, min, max } }
 }
 

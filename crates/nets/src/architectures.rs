@@ -41,7 +41,8 @@ impl Design {
             Some("auto") if channels > 1 => Architecture::LiteMv,
             _ => architecture,
         };
-        let conventions = if choice("conventions") == Some("pytorch") { Conventions::PyTorch } else { Conventions::Keras };
+        let conventions =
+            if choice("conventions") == Some("pytorch") { Conventions::PyTorch } else { Conventions::Keras };
         Self { architecture, conventions, steps, channels, classes }
     }
 
@@ -187,12 +188,17 @@ mod tests {
             (BareTransformer, -0.26114),
             (ResNet, -0.1872),
             (Inception, -0.022784),
+            (Lite, 0.028061),
+            (LiteMv, 9.5658e-05),
         ];
         let wave = |index: usize, phase: usize| ((index * index + phase) % 97) as f32 / 97.0;
         let series = Series::from_fn([1, 2, 50], |_, channel, step| wave(step, channel));
         for (architecture, expected) in released {
-            let (graph, mut tensors) =
-                (Design { architecture, conventions: Conventions::Keras, steps: 50, channels: 2, classes: 2 }.graph(), Tensors::default());
+            let (graph, mut tensors) = (
+                Design { architecture, conventions: Conventions::Keras, steps: 50, channels: 2, classes: 2 }
+                    .graph(),
+                Tensors::default(),
+            );
             Network { weights: graph.weights.initial(0), statistics: graph.statistics.initial(0) }.save(
                 &graph,
                 "",
@@ -231,8 +237,12 @@ mod tests {
             (LiteMv, [13_292, 7_872]),
         ];
         for (architecture, counts) in table {
-            let count =
-                |channels| Design { architecture, conventions: Conventions::Keras, steps: 100, channels, classes: 4 }.graph().weights.size();
+            let count = |channels| {
+                Design { architecture, conventions: Conventions::Keras, steps: 100, channels, classes: 4 }
+                    .graph()
+                    .weights
+                    .size()
+            };
             assert_eq!([6, 1].map(count), counts, "{architecture:?}");
         }
     }

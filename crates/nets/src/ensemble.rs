@@ -28,7 +28,12 @@ impl Ensemble {
         Self { design, members, both_ends: Vec::new(), account: Account::default() }
     }
 
-    pub fn load(architecture: Architecture, params: &Params, tensors: &mut Tensors, [channels, classes]: [usize; 2]) -> Result<Self> {
+    pub fn load(
+        architecture: Architecture,
+        params: &Params,
+        tensors: &mut Tensors,
+        [channels, classes]: [usize; 2],
+    ) -> Result<Self> {
         let sizes: Vec<u32> = tensors.take_shaped(SIZES, &[2])?;
         let (steps, members) = (sizes[0] as usize, sizes[1] as usize);
         if !(1..=Series::MOST_STEPS).contains(&steps) || members != params.integer("members") {
@@ -48,10 +53,12 @@ impl Ensemble {
 
     /// Each member's probabilities, case after case.
     async fn ask(&self, series: &Series, on: &Processor) -> Result<Vec<Vec<f64>>, Unusable> {
-        let (graph, cases, mut votes) = (self.design.graph(), (0..series.len()).collect::<Vec<_>>(), Vec::new());
+        let (graph, cases, mut votes) =
+            (self.design.graph(), (0..series.len()).collect::<Vec<_>>(), Vec::new());
         for member in &self.members {
             let logits = member.logits(&graph, series, &cases, on).await?;
-            votes.push(logits.chunks(self.design.classes).flat_map(log_probabilities).map(f64::exp).collect());
+            votes
+                .push(logits.chunks(self.design.classes).flat_map(log_probabilities).map(f64::exp).collect());
         }
         Ok(votes)
     }
@@ -84,7 +91,8 @@ impl Classifier for Ensemble {
         let (cases, classes) = ((0..series.len()).collect::<Vec<_>>(), self.design.classes);
         let mut blocks = cases.chunks(block_cases(&self.design.graph())).peekable();
         let mut votes = vec![Vec::new(); self.members.len()];
-        let mut gather = |block: Vec<Vec<f64>>| votes.iter_mut().zip(block).for_each(|(vote, rows)| vote.extend(rows));
+        let mut gather =
+            |block: Vec<Vec<f64>>| votes.iter_mut().zip(block).for_each(|(vote, rows)| vote.extend(rows));
         Processor::try_gpu(job, &self.design, async |gpu| {
             while let Some(&block) = blocks.peek().filter(|_| job.meter().check().is_ok()) {
                 gather(self.ask(&series.select(block), gpu).await?);
@@ -95,11 +103,18 @@ impl Classifier for Ensemble {
         })
         .await;
         job.run(self, blocks.map(|block| series.select(block)), |_, block| gather(block)).await?;
-        if let Some(place) = votes.iter().find_map(|vote| vote.iter().position(|chance| !chance.is_finite())) {
+        if let Some(place) = votes.iter().find_map(|vote| vote.iter().position(|chance| !chance.is_finite()))
+        {
             let problem = format!("the network's numbers overflow on case {}", place / classes);
-            return Err(Error::new(problem, "Check that the case is in the same units as the training data."));
+            return Err(Error::new(
+                problem,
+                "Check that the case is in the same units as the training data.",
+            ));
         }
-        Ok(votes.into_iter().map(|rows| Array2::from_shape_vec((cases.len(), classes), rows).expect("each case has a row")).collect())
+        Ok(votes
+            .into_iter()
+            .map(|rows| Array2::from_shape_vec((cases.len(), classes), rows).expect("each case has a row"))
+            .collect())
     }
 
     fn save(&self, tensors: &mut Tensors) {
@@ -111,7 +126,12 @@ impl Classifier for Ensemble {
     }
 
     fn member_alone(&self, index: usize) -> Option<[Box<dyn Classifier>; 2]> {
-        Some(self.both_ends.get(index)?.clone()?.map(|network| Box::new(Self::of(self.design, vec![network])) as _))
+        Some(
+            self.both_ends
+                .get(index)?
+                .clone()?
+                .map(|network| Box::new(Self::of(self.design, vec![network])) as _),
+        )
     }
 
     fn account(&self) -> Account {

@@ -31,7 +31,11 @@ macro_rules! method {
                     [channels, classes],
                 )?))
             },
-            work: &[WorkKind::of::<training::Course>(), WorkKind::of::<training::Reference>(), WorkKind::of::<Ensemble>()],
+            work: &[
+                WorkKind::of::<training::Course>(),
+                WorkKind::of::<training::Reference>(),
+                WorkKind::of::<Ensemble>(),
+            ],
         }
     };
 }

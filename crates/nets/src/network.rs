@@ -23,12 +23,24 @@ pub struct Network {
 
 impl Network {
     /// A row for each of `cases`.
-    pub async fn logits(&self, graph: &Graph, series: &Series, cases: &[usize], on: &Processor) -> Result<Vec<f32>, Unusable> {
+    pub async fn logits(
+        &self,
+        graph: &Graph,
+        series: &Series,
+        cases: &[usize],
+        on: &Processor,
+    ) -> Result<Vec<f32>, Unusable> {
         self.apply(graph, (series, cases), on, |output| output.logits).await
     }
 
     /// Cases × steps × maps, of a graph that has maps.
-    pub async fn maps(&self, graph: &Graph, series: &Series, cases: &[usize], on: &Processor) -> Result<Vec<f32>, Unusable> {
+    pub async fn maps(
+        &self,
+        graph: &Graph,
+        series: &Series,
+        cases: &[usize],
+        on: &Processor,
+    ) -> Result<Vec<f32>, Unusable> {
         self.apply(graph, (series, cases), on, |output| output.maps.expect("the graph has maps")).await
     }
 
@@ -40,10 +52,17 @@ impl Network {
         pick: fn(Output) -> Tensor<3>,
     ) -> Result<Vec<f32>, Unusable> {
         let weights = graph.weights.split(&on.flat(self.weights.clone()));
-        let statistics = if self.statistics.is_empty() { Vec::new() } else { graph.statistics.split(&on.flat(self.statistics.clone())) };
+        let statistics = if self.statistics.is_empty() {
+            Vec::new()
+        } else {
+            graph.statistics.split(&on.flat(self.statistics.clone()))
+        };
         let mut values = Vec::new();
         for cases in cases.chunks(block_cases(graph)) {
-            values.extend(read(pick(graph.run(on.ops, &weights, on.batch(series, cases), Mode::Using(&statistics)))).await?);
+            values.extend(
+                read(pick(graph.run(on.ops, &weights, on.batch(series, cases), Mode::Using(&statistics))))
+                    .await?,
+            );
         }
         Ok(values)
     }
@@ -54,7 +73,10 @@ impl Network {
     }
 
     pub fn load(graph: &Graph, prefix: &str, tensors: &mut Tensors) -> Result<Self> {
-        Ok(Self { weights: graph.weights.load(prefix, tensors)?, statistics: graph.statistics.load(prefix, tensors)? })
+        Ok(Self {
+            weights: graph.weights.load(prefix, tensors)?,
+            statistics: graph.statistics.load(prefix, tensors)?,
+        })
     }
 }
 

@@ -6,17 +6,16 @@ use std::pin::pin;
 use std::rc::Rc;
 
 use futures::future::select;
-use js_sys::{Date, Uint8Array};
+use js_sys::Date;
 use serilab_core::{Dataset, Error, Job, Pool, Progress, Result, wire};
 use serilab_engine::examples::EXAMPLES;
 use serilab_engine::{ModelCard, Problem, Summary};
 use serilab_formats::{Columns, Decode, File, Part, Split, container, stored};
 use wasm_bindgen::JsCast;
-use wasm_bindgen_futures::JsFuture;
 use web_sys::Blob;
 
 use crate::pool::Helpers;
-use crate::{Answer, Bytes, Call, Content, Link, Opened, Skills, blob, browser_error};
+use crate::{Answer, Bytes, Call, Content, Link, Opened, Skills, blob, bytes};
 
 /// The files of one drop are held together with their values, in at most 4 GB.
 const MOST_DROPPED_BYTES: f64 = 1.5e9;
@@ -98,10 +97,6 @@ impl Recent {
         }
         Ok(Problem { data: splits.remove(0), test: splits.pop() })
     }
-}
-
-async fn bytes(blob: &Blob) -> Result<Vec<u8>> {
-    Ok(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await.map_err(browser_error)?).to_vec())
 }
 
 type Reply = Result<(Vec<u8>, Vec<Blob>)>;

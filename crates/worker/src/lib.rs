@@ -15,7 +15,7 @@ use serilab_engine::{ModelCard, Summary};
 use serilab_formats::{Columns, Split};
 
 pub use entry::{Skills, die, serve, unknown};
-pub use link::{Link, blob, browser_error};
+pub use link::{Link, blob, browser_error, bytes};
 
 #[derive(Serialize, Deserialize)]
 pub enum Call {

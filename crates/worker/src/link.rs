@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serilab_core::{Error, Result, wire};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, MessageEvent, MessagePort};
 
 /// A message is an array of its encoded value and then any blobs.
@@ -67,6 +68,10 @@ impl Drop for Link {
 
 pub fn blob(bytes: &[u8]) -> Result<Blob> {
     Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes))).map_err(browser_error)
+}
+
+pub async fn bytes(blob: &Blob) -> Result<Vec<u8>> {
+    Ok(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await.map_err(browser_error)?).to_vec())
 }
 
 pub fn browser_error(error: JsValue) -> Error {

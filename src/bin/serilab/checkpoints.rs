@@ -7,10 +7,11 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use serilab::archive::cache_folder;
+use serilab::files::Destination;
 use serilab::formats::container::Container;
 use serilab::{Cancel, Checkpoints, Tensors};
 
-use crate::files::Destination;
 use crate::output;
 
 const CONTAINER: Container = Container { kind: "checkpoint", version: 1 };
@@ -31,7 +32,7 @@ pub struct Folder {
 impl Folder {
     /// Without a `path`, in the user's cache folder if there is one.
     pub fn new(path: Option<PathBuf>, stop: Cancel) -> Option<Self> {
-        let path = path.or_else(|| Some(dirs::cache_dir()?.join("serilab").join("checkpoints")))?;
+        let path = path.or_else(|| Some(cache_folder()?.join("checkpoints")))?;
         Some(Self { path, start: Instant::now(), stop, written: Mutex::default(), has_failed: false.into() })
     }
 

@@ -2,16 +2,17 @@
 
 mod checkpoints;
 mod commands;
-mod files;
+mod inputs;
 mod options;
 mod output;
 mod running;
+mod training;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{convert, demo, diagnose, evaluate, fit, inspect, models, predict};
+use commands::{convert, demo, diagnose, ensemble, evaluate, fit, inspect, models, predict};
 
 // Training frees and takes the same large buffers at every step. The system's allocator hands them back to
 // the kernel each time, which costs a third of the speed.
@@ -44,6 +45,8 @@ enum Command {
     Evaluate(evaluate::Arguments),
     /// Fit a method and save the model
     Fit(fit::Arguments),
+    /// Train an ensemble of networks on data sets by name, and keep every member's checkpoints and curves
+    Ensemble(ensemble::Arguments),
     /// Label cases with a saved model
     Predict(predict::Arguments),
 }
@@ -58,6 +61,7 @@ fn main() -> ExitCode {
         Some(Command::Diagnose(arguments)) => diagnose::run(&arguments, &common),
         Some(Command::Evaluate(arguments)) => evaluate::run(&arguments, &common),
         Some(Command::Fit(arguments)) => fit::run(&arguments, &common),
+        Some(Command::Ensemble(arguments)) => ensemble::run(&arguments, &common),
         Some(Command::Predict(arguments)) => predict::run(&arguments, &common),
     });
     match result.and_then(|report| report.print(common.json)) {

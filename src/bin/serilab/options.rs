@@ -1,25 +1,24 @@
 //! The flags that several commands share.
 
 use std::num::NonZeroU16;
-use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serilab::formats::Columns;
-use serilab::{Device, Error, Recipe, Result, SPECS};
+use serilab::{Device, Error, Result};
 
-#[derive(Args)]
+#[derive(Clone, Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Common {
     /// Print one JSON object
     #[arg(long, global = true)]
     pub json: bool,
-    /// The same seed gives the same result on any number of threads
-    #[arg(long, global = true, default_value_t = 0, value_name = "N")]
-    pub seed: u64,
-    /// Where networks compute; `auto` takes a real graphics card if there is one
-    #[arg(long, global = true, default_value = Device::NAMES[0], ignore_case = true, value_parser = device())]
-    pub device: Device,
+    /// The same seed gives the same result on any number of threads [default: 0]
+    #[arg(long, global = true, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Where networks compute; `auto` takes a real graphics card if there is one [default: auto]
+    #[arg(long, global = true, ignore_case = true, value_parser = device())]
+    pub device: Option<Device>,
     /// How many threads to use [default: all cores]
     #[arg(long, global = true, value_name = "N")]
     threads: Option<NonZeroU16>,
@@ -41,31 +40,12 @@ impl Common {
         })
     }
 
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or(0)
+    }
+
     pub fn columns(&self) -> Columns {
         Columns { label: self.label.clone(), group: self.group.clone() }
-    }
-}
-
-#[derive(Args)]
-pub struct Training {
-    /// The method; `serilab models` lists them
-    #[arg(long, default_value = SPECS[0].id, value_name = "NAME")]
-    model: String,
-    /// A setting of the method; may be repeated
-    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
-    set: Vec<(String, String)>,
-    /// Where an unfinished network is kept for resuming [default: in your cache folder]
-    #[arg(long, value_name = "FOLDER")]
-    pub checkpoints: Option<PathBuf>,
-}
-
-impl Training {
-    /// Checked here, so that a typing mistake is reported before any file is read.
-    pub fn recipe(&self) -> Result<Recipe> {
-        self.set
-            .iter()
-            .fold(Recipe::new(&self.model), |recipe, (key, value)| recipe.set(key, value))
-            .complete()
     }
 }
 

@@ -1,14 +1,15 @@
 //! Running a job in a terminal: its progress bar, and for networks the estimate, Ctrl-C and checkpoints.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use serilab::{Estimate, Job, News, Problem, Request, Result, block_on};
+use serilab::{Cancel, Job, News, Problem, Request, Result, block_on};
 use serilab_core::text::roughly;
 
 use crate::checkpoints::Folder;
-use crate::options::{Common, Training};
+use crate::options::Common;
 use crate::output;
+use crate::training::Order;
 
 /// The shell's code for a program that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
@@ -24,10 +25,12 @@ impl Common {
         let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta:>3} left  {wide_msg}");
         let bar = ProgressBar::new(TICKS).with_style(style.expect("the template is valid"));
         let (shown, hidden) = (bar.clone(), bar.clone());
-        let job = Job::new(self.seed).with_device(self.device).with_progress(move |progress| {
-            shown.set_position((progress.fraction * TICKS as f64) as u64);
-            shown.set_message(progress.stage);
-        });
+        let job = Job::new(self.seed()).with_device(self.device.unwrap_or_default()).with_progress(
+            move |progress| {
+                shown.set_position((progress.fraction * TICKS as f64) as u64);
+                shown.set_message(progress.stage);
+            },
+        );
         let result = work(&job.with_news(move |news| {
             if let News::Note(note) = news {
                 hidden.suspend(|| output::notes([&note]));
@@ -36,37 +39,35 @@ impl Common {
         bar.finish_and_clear();
         result
     }
+}
 
-    /// Runs a request that fits models, and hands its reply to `keep`. Checkpoints outlast everything
-    /// but a whole run that was kept.
-    pub fn train<R: Request, T>(
+impl Order {
+    /// Runs `work`, which learns the training cases `fits` times over and keeps the result. Checkpoints
+    /// outlast everything but its success.
+    pub fn train<T>(
         &self,
-        training: &Training,
-        (request, estimate): (R, Estimate),
+        fits: usize,
         problem: &Problem,
-        keep: impl FnOnce(R::Reply) -> Result<T>,
+        work: impl FnOnce(&Job) -> Result<T>,
     ) -> Result<T> {
-        if !training.recipe()?.is_network() {
-            return keep(self.run(request, problem)?);
+        if !self.recipe.is_network() {
+            return self.common.with_job(work);
         }
-        if !self.json {
-            let time = roughly(self.run(estimate, problem)?);
+        if !self.common.json {
+            let (time, name) = (roughly(self.common.run(self.estimate(fits), problem)?), &problem.data.name);
             output::tell(
                 "note",
-                &format!("Training should take {time}. Ctrl-C stops it and keeps the best model so far."),
+                &format!(
+                    "{name}: Training should take {time}. Ctrl-C stops it and keeps the best model so far."
+                ),
             );
         }
-        let (reply, stop, folder) = self.with_job(|job| {
-            let (stop, handled) = (job.canceller(), job.canceller());
-            // Without a handler, Ctrl-C still ends the program and the last checkpoint still stands.
-            _ = ctrlc::set_handler(move || {
-                if handled.is_stopped() { std::process::exit(INTERRUPTED) } else { handled.stop() }
-            });
-            let folder = Folder::new(training.checkpoints.clone(), stop.clone()).map(Arc::new);
+        let (outcome, stop, folder) = self.common.with_job(|job| {
+            let folder = Folder::new(self.checkpoints.clone(), job.canceller()).map(Arc::new);
             let job = folder.iter().fold(job.clone(), |job, folder| job.with_checkpoints(folder.clone()));
-            (block_on(request.run(problem, &job)), stop, folder)
+            (stoppable(job.canceller(), || work(&job)), job.canceller(), folder)
         });
-        let kept = keep(reply?)?;
+        let kept = outcome?;
         match folder {
             Some(_) if stop.is_stopped() => output::tell("note", "The same command resumes from here."),
             Some(folder) => folder.clear(),
@@ -74,4 +75,18 @@ impl Common {
         }
         Ok(kept)
     }
+}
+
+/// During `work`, a first Ctrl-C only asks it to stop.
+fn stoppable<T>(stop: Cancel, work: impl FnOnce() -> T) -> T {
+    static RUNNING: Mutex<Option<Cancel>> = Mutex::new(None);
+    let running = || RUNNING.lock().expect("the handler does not panic");
+    *running() = Some(stop);
+    // This fails after the first time. If it fails then, Ctrl-C ends the program and the last checkpoint stands.
+    _ = ctrlc::set_handler(move || {
+        running().take().map_or_else(|| std::process::exit(INTERRUPTED), |job| job.stop())
+    });
+    let outcome = work();
+    *running() = None;
+    outcome
 }

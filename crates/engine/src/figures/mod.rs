@@ -4,7 +4,7 @@ mod diagnosis;
 mod learning;
 
 pub use diagnosis::*;
-pub use learning::learning;
+pub use learning::*;
 use serilab_plots::{Columns, Curve, Curves, Heatmap, Ink, Key, Panel};
 
 use crate::Overview;

@@ -31,7 +31,13 @@ impl Penalty {
     /// For one case, as steps × maps: the sum over `references` of ‖M‖ / (1 + its non-zero entries), where M
     /// has the products of each map with each other-numbered map of the reference. Adds the gradient of
     /// that, times `weight`, to `gradient`. A reference may run on past its case.
-    pub fn of<'a>(&mut self, features: &[f32], references: impl Iterator<Item = &'a [f32]>, weight: f32, gradient: &mut [f32]) -> f32 {
+    pub fn of<'a>(
+        &mut self,
+        features: &[f32],
+        references: impl Iterator<Item = &'a [f32]>,
+        weight: f32,
+        gradient: &mut [f32],
+    ) -> f32 {
         let (set, maps, mut total) = (self.set, self.maps, 0.0);
         let [own, spare, slopes, products] = self.buffers.each_mut().map(Aligned::values_mut);
         copy_rows(features, maps, own, PANEL, maps);

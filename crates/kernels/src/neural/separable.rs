@@ -40,7 +40,8 @@ impl Separable {
         for (to, from) in reversed.filled(taps * row, 0.0).chunks_mut(row).zip(filters.chunks(inputs).rev()) {
             to[..inputs].copy_from_slice(from);
         }
-        let (forth, back) = (Panels { rows: inputs, columns: outputs }, Panels { rows: outputs, columns: inputs });
+        let (forth, back) =
+            (Panels { rows: inputs, columns: outputs }, Panels { rows: outputs, columns: inputs });
         forth.write(mix, 0, mixing.filled(forth.size(), 0.0));
         back.write_transposed(mix, 0, unmix.filled(back.size(), 0.0));
         let starts = [row, stride(outputs)].map(|row| (0..steps).map(|step| step * row).collect());
@@ -74,7 +75,13 @@ impl Separable {
         let mut buffers = [inputs, inputs, outputs].map(|channels| self.buffer(channels));
         let [padded, filtered, mixed] = buffers.each_mut().map(Aligned::values_mut);
         for (case, out) in cases.chunks(steps * inputs).zip(out.chunks_mut(steps * outputs)) {
-            product::multiply(self.set, self.filter_case(case, padded, filtered), self.mix.values(), outputs, mixed);
+            product::multiply(
+                self.set,
+                self.filter_case(case, padded, filtered),
+                self.mix.values(),
+                outputs,
+                mixed,
+            );
             copy_rows(mixed, stride(outputs), out, outputs, outputs);
         }
     }
@@ -86,13 +93,20 @@ impl Separable {
         let mut buffers = [inputs, inputs, inputs, outputs].map(|channels| self.buffer(channels));
         let [padded, filtered, of_filtered, slopes] = buffers.each_mut().map(Aligned::values_mut);
         let [mut of_filters, mut of_mix] = [(); 2].map(|()| Aligned::default());
-        let (of_filters, of_mix) = (of_filters.sized(taps * row), of_mix.sized(inputs.next_multiple_of(block_rows(set)) * out_row));
+        let (of_filters, of_mix) =
+            (of_filters.sized(taps * row), of_mix.sized(inputs.next_multiple_of(block_rows(set)) * out_row));
         let mut of_cases = of_cases.chunks_mut(steps * inputs);
         for (case, gradient) in cases.chunks(steps * inputs).zip(gradient.chunks(steps * outputs)) {
             copy_rows(gradient, outputs, slopes, out_row, outputs);
             product::add_transposed(set, self.filter_case(case, padded, filtered), slopes, outputs, of_mix);
             let within = &mut of_filtered[lead * row..];
-            product::multiply(set, Windows { values: slopes, starts: &self.starts[1], width: outputs }, self.unmix.values(), inputs, within);
+            product::multiply(
+                set,
+                Windows { values: slopes, starts: &self.starts[1], width: outputs },
+                self.unmix.values(),
+                inputs,
+                within,
+            );
             within[steps * row..][..RUN * row].fill(0.0);
             dispatch!(set.0, simd => self.correlate(simd, padded, within, of_filters));
             if let Some(of_case) = of_cases.next() {

@@ -58,7 +58,8 @@ fn problems() -> impl Iterator<Item = Problem> {
             |(case, class)| if targets[case] == class { 1.0 } else { -1.0 },
         );
         let units = (0..groups).map(|group| (group..cases).step_by(groups).collect()).collect();
-        let train = Training { series: Arc::new(Series::new(1)), targets, classes: 3, units, earlier: Vec::new() };
+        let train =
+            Training { series: Arc::new(Series::new(1)), targets, classes: 3, units, earlier: Vec::new() };
         Problem { features, train, x: concatenate![Axis(1), scaled, Array2::ones((cases, 1))], y }
     })
 }

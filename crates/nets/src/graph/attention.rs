@@ -8,7 +8,8 @@ use super::{Graph, Node};
 
 impl Graph {
     pub fn attention(&mut self, x: Node, [heads, size]: [usize; 2], dropout: f32) -> Node {
-        let (Node { steps, channels, .. }, limit) = (x, self.conventions.weight_limit(x.channels, heads * size));
+        let (Node { steps, channels, .. }, limit) =
+            (x, self.conventions.weight_limit(x.channels, heads * size));
         let projections =
             [["query", "query_bias"], ["key", "key_bias"], ["value", "value_bias"]].map(|[weights, bias]| {
                 [

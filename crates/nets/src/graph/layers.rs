@@ -68,10 +68,18 @@ impl Graph {
                 None
             };
             let shortcut = shortcut.map(|node| pass.output(node));
-            let normalised =
-                pass.ops.normalise(pass.output(x), (pass.weights(affine), known, conventions.norm_epsilon()), shortcut, relu);
-            let factors = TensorData::new(vec![1.0, conventions.variance_factor(normalised.values.dims()[0] * x.steps)], [2, 1, 1]);
-            pass.statistics.push(Tensor::from_data(factors, &normalised.moments.device()) * normalised.moments);
+            let normalised = pass.ops.normalise(
+                pass.output(x),
+                (pass.weights(affine), known, conventions.norm_epsilon()),
+                shortcut,
+                relu,
+            );
+            let factors = TensorData::new(
+                vec![1.0, conventions.variance_factor(normalised.values.dims()[0] * x.steps)],
+                [2, 1, 1],
+            );
+            pass.statistics
+                .push(Tensor::from_data(factors, &normalised.moments.device()) * normalised.moments);
             normalised.values
         })
     }
@@ -113,7 +121,8 @@ impl Graph {
 
     /// Adds a learned mark to each step.
     pub fn mark_places(&mut self, x: Node) -> Node {
-        let marks = self.weights.add("places", [1, x.steps, x.channels], Start::Filters(&[1], self.conventions));
+        let marks =
+            self.weights.add("places", [1, x.steps, x.channels], Start::Filters(&[1], self.conventions));
         self.layer([x.steps, x.channels], move |pass| pass.output(x) + pass.weights(marks))
     }
 

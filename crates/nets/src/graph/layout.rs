@@ -40,11 +40,15 @@ impl Slot {
 
     fn draw(&self, rng: &mut Random, values: &mut Vec<f32>) {
         let [_, rows, columns] = self.shape;
-        let mut uniform = |limit: f32, count: usize| values.extend((0..count).map(|_| limit * (2.0 * rng.random::<f32>() - 1.0)));
+        let mut uniform = |limit: f32, count: usize| {
+            values.extend((0..count).map(|_| limit * (2.0 * rng.random::<f32>() - 1.0)))
+        };
         match self.start {
             Start::Uniform(limit) => uniform(limit, self.size()),
             Start::Filters(lengths, conventions) => {
-                lengths.iter().for_each(|taps| uniform(conventions.weight_limit(taps * rows, taps * columns), taps * rows * columns));
+                lengths.iter().for_each(|taps| {
+                    uniform(conventions.weight_limit(taps * rows, taps * columns), taps * rows * columns)
+                });
             }
             Start::Parts(parts) => values.extend(
                 parts.iter().flat_map(|&value| std::iter::repeat_n(value, self.size() / parts.len())),
@@ -133,7 +137,10 @@ mod tests {
 
     #[test]
     fn each_filter_length_has_its_own_limit() {
-        let limits = [(Conventions::Keras, [6.0 / 2_000.0, 6.0 / 500.0]), (Conventions::PyTorch, [1.0 / 800.0, 1.0 / 200.0])];
+        let limits = [
+            (Conventions::Keras, [6.0 / 2_000.0, 6.0 / 500.0]),
+            (Conventions::PyTorch, [1.0 / 800.0, 1.0 / 200.0]),
+        ];
         for (conventions, squares) in limits {
             let mut layout = Layout::default();
             layout.add("filters", [50, 20, 30], Start::Filters(&[40, 10], conventions));

@@ -80,7 +80,15 @@ impl Graph {
         let (weights, statistics, values) =
             (Layout::default(), Layout::default(), steps as u64 * channels as u64);
         (
-            Self { weights, statistics, multiplications: 0, values, maps: None, conventions, layers: Vec::new() },
+            Self {
+                weights,
+                statistics,
+                multiplications: 0,
+                values,
+                maps: None,
+                conventions,
+                layers: Vec::new(),
+            },
             Node { index: 0, steps, channels },
         )
     }
@@ -102,7 +110,11 @@ impl Graph {
             let output = layer(&mut pass);
             pass.outputs.push(output);
         }
-        Output { maps: self.maps.map(|maps| pass.output(maps)), logits: pass.outputs.pop().expect("there is an input"), statistics: pass.statistics }
+        Output {
+            maps: self.maps.map(|maps| pass.output(maps)),
+            logits: pass.outputs.pop().expect("there is an input"),
+            statistics: pass.statistics,
+        }
     }
 
     /// Roughly the memory that training on a batch takes: values and weights, each with their gradients,

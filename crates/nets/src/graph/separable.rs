@@ -16,7 +16,8 @@ pub struct Separate {
 impl Graph {
     /// Filters each channel of `streams`, and mixes them all.
     pub fn separable(&mut self, streams: &[Node], Separate { taps, dilation, outputs }: Separate) -> Node {
-        let (steps, channels) = (streams[0].steps, streams.iter().map(|stream| stream.channels).sum::<usize>());
+        let (steps, channels) =
+            (streams[0].steps, streams.iter().map(|stream| stream.channels).sum::<usize>());
         let limit = match self.conventions {
             // Keras counts every channel among a depthwise filter's inputs.
             keras @ Conventions::Keras => keras.weight_limit(taps * channels, taps),
@@ -25,12 +26,18 @@ impl Graph {
         let mix_limit = self.conventions.weight_limit(channels, outputs);
         let mut slots = |stream: Node| {
             let filters = self.weights.add("depthwise", [taps, 1, stream.channels], Start::Uniform(limit));
-            (stream, filters, self.weights.add("pointwise", [1, stream.channels, outputs], Start::Uniform(mix_limit)))
+            (
+                stream,
+                filters,
+                self.weights.add("pointwise", [1, stream.channels, outputs], Start::Uniform(mix_limit)),
+            )
         };
         let parts: Vec<_> = streams.iter().map(|&stream| slots(stream)).collect();
         self.multiplications += steps as u64 * (channels * (taps + outputs)) as u64;
         self.layer([steps, outputs], move |pass| {
-            let part = |&(stream, filters, mix): &(Node, usize, usize)| pass.ops.separable(pass.output(stream), (pass.weights(filters), dilation), pass.weights(mix));
+            let part = |&(stream, filters, mix): &(Node, usize, usize)| {
+                pass.ops.separable(pass.output(stream), (pass.weights(filters), dilation), pass.weights(mix))
+            };
             parts.iter().map(part).reduce(Tensor::add).expect("there is a stream")
         })
     }
@@ -48,10 +55,17 @@ impl Graph {
         self.layer([x.steps, channels * count], move |pass| {
             let input = pass.output(x).without_autodiff();
             let input = if x.channels > channels { input.sum_dim(2) } else { input };
-            let (cases, weights) = (input.dims()[0], Tensor::from_data(TensorData::new(weights.clone(), [TAPS, 1, count]), &input.device()));
+            let (cases, weights) = (
+                input.dims()[0],
+                Tensor::from_data(TensorData::new(weights.clone(), [TAPS, 1, count]), &input.device()),
+            );
             let each_alone = input.swap_dims(1, 2).reshape([cases * channels, x.steps, 1]);
             let maps = pass.ops.convolve(each_alone, (weights, &[TAPS]), None, true);
-            maps.reshape([cases, channels, x.steps, count]).swap_dims(1, 2).reshape([cases, x.steps, channels * count])
+            maps.reshape([cases, channels, x.steps, count]).swap_dims(1, 2).reshape([
+                cases,
+                x.steps,
+                channels * count,
+            ])
         })
     }
 }

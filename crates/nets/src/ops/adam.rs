@@ -15,10 +15,20 @@ pub type Optimised = [Tensor<3>; 3];
 
 impl Ops {
     /// `step` counts from 1.
-    pub fn adam(self, state: Optimised, gradient: Tensor<3>, rate: f32, step: u64, conventions: Conventions) -> Optimised {
+    pub fn adam(
+        self,
+        state: Optimised,
+        gradient: Tensor<3>,
+        rate: f32,
+        step: u64,
+        conventions: Conventions,
+    ) -> Optimised {
         let (first, second) = Adam::DECAY;
         let seen = |decay: f32| 1.0 - f64::from(decay).powf(step as f64);
-        let adam = Adam { rate: rate * (seen(second).sqrt() / seen(first)) as f32, epsilon: conventions.adam_epsilon(seen(second).sqrt() as f32) };
+        let adam = Adam {
+            rate: rate * (seen(second).sqrt() / seen(first)) as f32,
+            epsilon: conventions.adam_epsilon(seen(second).sqrt() as f32),
+        };
         let Self::Fused(set) = self else {
             let [weights, means, squares] = state;
             let means = means * first + gradient.clone() * (1.0 - first);

@@ -142,8 +142,7 @@ impl Convolution {
 
     fn parameter_gradients(&self, gradient: &[f32], has_bias: bool) -> (Buffer, Option<Buffer>) {
         let ([_, steps, inputs], width, size) = (self.x.shape(), self.width(), self.weights.len());
-        let share =
-            cases_per_part(self.x.shape()) * steps;
+        let share = cases_per_part(self.x.shape()) * steps;
         let part = |(x, gradient): (&[f32], &[f32])| {
             let mut part = vec![0.0; size + if has_bias { width } else { 0 }];
             let mut rest = &mut part[..];

@@ -18,10 +18,16 @@ impl Ops {
         let Self::Fused(set) = self else { return stock(features, references) * weight };
         fused(vec![features], |given| {
             let (mut gradient, part) = (Buffer::zeros(shape), cases_per_part(shape));
-            let pairs = given[0].par_chunks(steps * maps).zip(gradient.par_chunks_mut(steps * maps)).enumerate().with_min_len(part);
+            let pairs = given[0]
+                .par_chunks(steps * maps)
+                .zip(gradient.par_chunks_mut(steps * maps))
+                .enumerate()
+                .with_min_len(part);
             let values = pairs.map_init(
                 || Penalty::new(set, steps, maps),
-                |penalty, (case, (features, gradient))| penalty.of(features, references.iter().map(|maps| maps[case]), weight, gradient),
+                |penalty, (case, (features, gradient))| {
+                    penalty.of(features, references.iter().map(|maps| maps[case]), weight, gradient)
+                },
             );
             let total = values.collect::<Vec<f32>>().iter().sum::<f32>() * weight;
             let pullback = move |factor: Buffer, _: &[bool]| {
@@ -35,8 +41,10 @@ impl Ops {
 
 fn stock(features: Tensor<3>, references: &[Vec<&[f32]>]) -> Tensor<3> {
     let (shape @ [_, steps, maps], device) = (features.dims(), features.device());
-    let upload = |values: Vec<f32>, shape: [usize; 3]| Tensor::<3>::from_data(TensorData::new(values, shape), &device);
-    let off_diagonal = upload((0..maps * maps).map(|index| f32::from(index % (maps + 1) != 0)).collect(), [1, maps, maps]);
+    let upload =
+        |values: Vec<f32>, shape: [usize; 3]| Tensor::<3>::from_data(TensorData::new(values, shape), &device);
+    let off_diagonal =
+        upload((0..maps * maps).map(|index| f32::from(index % (maps + 1) != 0)).collect(), [1, maps, maps]);
     let total = |values: Tensor<3>| values.sum_dim(2).sum_dim(1);
     let against = |cases: &Vec<&[f32]>| {
         let reference = upload(cases.iter().flat_map(|case| &case[..steps * maps]).copied().collect(), shape);

@@ -39,12 +39,7 @@ impl Ops {
             let norm = Norm::new(set, inputs[0].clone(), &inputs[1], &moments, epsilon);
             let out = norm.forward(inputs.get(2), relu);
             let rectified = relu.then(|| out.clone());
-            (
-                out,
-                Arc::new(move |gradient, wanted| {
-                    norm.backward(gradient, rectified.as_deref(), wanted)
-                }),
-            )
+            (out, Arc::new(move |gradient, wanted| norm.backward(gradient, rectified.as_deref(), wanted)))
         });
         Normalised { values, moments: moments.into_tensor() }
     }

@@ -114,9 +114,12 @@ fn separable_convolutions_match() {
         let rng = &mut random(seed, "separable", 0);
         let ([cases, steps, channels], dilation) = (data_shape(rng), rng.random_range(1..=4));
         let (inputs, taps) = (channels + seed as usize % 2, *[1, 2, 5, 10, 20, 40].choose(rng).unwrap());
-        let shapes = [[cases, steps, inputs], [taps, 1, inputs], [1, inputs, *[3, 32, 64].choose(rng).unwrap()]];
+        let shapes =
+            [[cases, steps, inputs], [taps, 1, inputs], [1, inputs, *[3, 32, 64].choose(rng).unwrap()]];
         let inputs = shapes.map(|shape| noise(rng, shape));
-        check(rng, &inputs, |ops, given| ops.separable(given[0].clone(), (given[1].clone(), dilation), given[2].clone()));
+        check(rng, &inputs, |ops, given| {
+            ops.separable(given[0].clone(), (given[1].clone(), dilation), given[2].clone())
+        });
     }
 }
 
@@ -126,8 +129,13 @@ fn every_form() -> impl Iterator<Item = Ops> {
 
 /// The penalty and its gradient, for references given case after case.
 fn penalty(ops: Ops, shape: [usize; 3], features: &[f32], references: &[Vec<f32>]) -> (f32, Vec<f32>) {
-    let features = Tensor::<3>::from_data(TensorData::new(features.to_vec(), shape), &Device::flex()).autodiff().require_grad();
-    let references: Vec<Vec<&[f32]>> = references.iter().map(|maps| (0..shape[0]).map(|case| &maps[case * shape[1] * shape[2]..]).collect()).collect();
+    let features = Tensor::<3>::from_data(TensorData::new(features.to_vec(), shape), &Device::flex())
+        .autodiff()
+        .require_grad();
+    let references: Vec<Vec<&[f32]>> = references
+        .iter()
+        .map(|maps| (0..shape[0]).map(|case| &maps[case * shape[1] * shape[2]..]).collect())
+        .collect();
     let value = ops.penalty(features.clone(), &references, 40.0);
     let gradient = features.grad(&value.clone().backward()).unwrap();
     (value.into_scalar(), gradient.to_data().iter().collect())
@@ -157,8 +165,17 @@ fn the_penalty_and_its_gradient_are_pytorchs() {
     let fixture: Fixture = serde_json::from_str(include_str!("penalty.json")).unwrap();
     for ops in every_form() {
         let (value, gradient) = penalty(ops, fixture.shape, &fixture.features, &fixture.references);
-        assert!((value / fixture.penalty - 1.0).abs() < 1e-5 && gradient.len() == fixture.gradient.len(), "{ops:?}: {value}");
-        assert!(gradient.iter().zip(&fixture.gradient).all(|(found, expected)| (found - expected).abs() <= 1e-5 * expected.abs()), "{ops:?}");
+        assert!(
+            (value / fixture.penalty - 1.0).abs() < 1e-5 && gradient.len() == fixture.gradient.len(),
+            "{ops:?}: {value}"
+        );
+        assert!(
+            gradient
+                .iter()
+                .zip(&fixture.gradient)
+                .all(|(found, expected)| (found - expected).abs() <= 1e-5 * expected.abs()),
+            "{ops:?}"
+        );
     }
 }
 
@@ -174,7 +191,10 @@ fn penalties_match() {
         for ops in every_form() {
             let (found, gradient) = penalty(ops, shape, &features, &references);
             let mut pairs = gradient.iter().zip(&slopes).chain([(&found, &expected)]);
-            assert!(pairs.all(|(found, expected)| (found - expected).abs() <= 1e-4 * expected.abs() + 1e-12), "{ops:?} {shape:?}");
+            assert!(
+                pairs.all(|(found, expected)| (found - expected).abs() <= 1e-4 * expected.abs() + 1e-12),
+                "{ops:?} {shape:?}"
+            );
         }
     }
 }

@@ -43,8 +43,12 @@ impl Course {
         let round = Round { plan, series, references, graph: plan.design.graph(), on, seed };
         let mut schedule = Schedule::after(plan.rules(member.index), &member.history.epochs);
         if member.steps == 0 {
-            member.last = Network { weights: round.graph.weights.initial(seed), statistics: round.graph.statistics.initial(seed) };
-            (member.means, member.squares) = (vec![0.0; member.last.weights.len()], vec![0.0; member.last.weights.len()]);
+            member.last = Network {
+                weights: round.graph.weights.initial(seed),
+                statistics: round.graph.statistics.initial(seed),
+            };
+            (member.means, member.squares) =
+                (vec![0.0; member.last.weights.len()], vec![0.0; member.last.weights.len()]);
         }
         if member.phase == Phase::Learning {
             round.learn(&mut member, &mut schedule).await?;

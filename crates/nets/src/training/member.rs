@@ -52,7 +52,9 @@ impl Tally {
         self.loss -= weight * log_probabilities(logits).nth(target).expect("the target is a class");
         self.penalty += weight * f64::from(penalty);
         self.weight += weight;
-        let beats = |(class, logit): (usize, &f32)| *logit > logits[target] || (*logit == logits[target] && class < target);
+        let beats = |(class, logit): (usize, &f32)| {
+            *logit > logits[target] || (*logit == logits[target] && class < target)
+        };
         self.right += f64::from(!logits.iter().enumerate().any(beats));
         self.cases += 1.0;
     }
@@ -76,11 +78,22 @@ const ABSENT: f32 = -1.0;
 impl Member {
     pub fn checkpoint(&self, graph: &Graph) -> Tensors {
         let (mut tensors, Tally { loss, penalty, weight, right, cases }) = (Tensors::default(), self.tally);
-        let (done, kept) = (f64::from(self.phase == Phase::Done), self.history.kept.map_or(ABSENT.into(), |kept| kept as f64));
+        let (done, kept) = (
+            f64::from(self.phase == Phase::Done),
+            self.history.kept.map_or(ABSENT.into(), |kept| kept as f64),
+        );
         tensors.put("counts", vec![self.steps as f64, done, kept, loss, penalty, weight, right, cases]);
         let row = |epoch: &Epoch| {
-            let Fitness { loss, accuracy } = epoch.validation.unwrap_or(Fitness { loss: ABSENT, accuracy: ABSENT });
-            [epoch.training.loss, epoch.training.accuracy, loss, accuracy, epoch.rate, epoch.penalty.unwrap_or(ABSENT)]
+            let Fitness { loss, accuracy } =
+                epoch.validation.unwrap_or(Fitness { loss: ABSENT, accuracy: ABSENT });
+            [
+                epoch.training.loss,
+                epoch.training.accuracy,
+                loss,
+                accuracy,
+                epoch.rate,
+                epoch.penalty.unwrap_or(ABSENT),
+            ]
         };
         tensors.put("epochs", self.history.epochs.iter().flat_map(row).collect());
         tensors.put("means", self.means.clone());
@@ -91,17 +104,21 @@ impl Member {
     }
 
     pub fn resume(index: usize, graph: &Graph, tensors: &mut Tensors) -> Result<Self> {
-        let Ok([steps, done, kept, loss, penalty, weight, right, cases]) = <[f64; 8]>::try_from(tensors.take("counts")?) else {
+        let Ok([steps, done, kept, loss, penalty, weight, right, cases]) =
+            <[f64; 8]>::try_from(tensors.take("counts")?)
+        else {
             return Err(Error::damaged("its counts are incomplete"));
         };
         let epoch = |&[loss, accuracy, other_loss, other_accuracy, rate, penalty]: &[f32; 6]| Epoch {
             training: Fitness { loss, accuracy },
-            validation: (other_accuracy != ABSENT).then_some(Fitness { loss: other_loss, accuracy: other_accuracy }),
+            validation: (other_accuracy != ABSENT)
+                .then_some(Fitness { loss: other_loss, accuracy: other_accuracy }),
             rate,
             penalty: (penalty != ABSENT).then_some(penalty),
         };
         let epochs = tensors.take::<f32>("epochs")?.as_chunks().0.iter().map(epoch).collect();
-        let (phase, averages) = if done == 1.0 { (Phase::Done, 0) } else { (Phase::Learning, graph.weights.size()) };
+        let (phase, averages) =
+            if done == 1.0 { (Phase::Done, 0) } else { (Phase::Learning, graph.weights.size()) };
         Ok(Self {
             index,
             phase,

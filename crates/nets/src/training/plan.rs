@@ -37,9 +37,14 @@ pub struct Diversity {
 
 impl Plan {
     pub fn new(architecture: Architecture, params: &Params, train: &Training, seed: u64) -> Result<Self> {
-        let design = Design::new(architecture, params, [train.series.steps(0), train.series.channels(), train.classes]);
+        let design = Design::new(
+            architecture,
+            params,
+            [train.series.steps(0), train.series.channels(), train.classes],
+        );
         let set_aside = set_aside(train, params.number("validation"), seed)?;
-        let learned: Vec<usize> = (0..train.targets.len()).filter(|case| set_aside.binary_search(case).is_err()).collect();
+        let learned: Vec<usize> =
+            (0..train.targets.len()).filter(|case| set_aside.binary_search(case).is_err()).collect();
         let batch = match params.integer("batch") {
             0 => (learned.len() / 10).clamp(1, 64),
             batch => batch.min(learned.len()),
@@ -64,7 +69,8 @@ impl Plan {
             unqualified: ((params.number("qualify") * epochs as f64).round() as usize).min(epochs - 1),
         });
         // Members past the list get numbers that no list can hold.
-        let (listed, offset) = if params.has("seeds") { (params.list("seeds"), 1 << 32) } else { (&[][..], 0) };
+        let (listed, offset) =
+            if params.has("seeds") { (params.list("seeds"), 1 << 32) } else { (&[][..], 0) };
         let member_seed = |index: usize| listed.get(index).map_or(offset + index as u64, |&seed| seed.into());
         Ok(Self {
             design,

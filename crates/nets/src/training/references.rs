@@ -44,22 +44,38 @@ fn case_values(graph: &Graph) -> usize {
 
 impl Reference {
     /// The reference that follows `earlier` others.
-    pub async fn new(design: Design, network: Network, series: &Series, earlier: usize, job: &Job) -> Result<Self> {
+    pub async fn new(
+        design: Design,
+        network: Network,
+        series: &Series,
+        earlier: usize,
+        job: &Job,
+    ) -> Result<Self> {
         let (reference, graph) = (Self { design, network, stored: Vec::new() }, design.graph());
         if 4 * (earlier as u64 + 1) * series.len() as u64 * case_values(&graph) as u64 > BUDGET_BYTES {
             return Ok(reference);
         }
-        let (cases, mut stored) = ((0..series.len()).collect::<Vec<_>>(), Vec::with_capacity(series.len() * case_values(&graph)));
+        let (cases, mut stored) =
+            ((0..series.len()).collect::<Vec<_>>(), Vec::with_capacity(series.len() * case_values(&graph)));
         let blocks = cases.chunks(block_cases(&graph)).map(|block| series.select(block));
         job.rehearsal().run(&reference, blocks, |_, Maps(maps)| stored.extend(maps)).await?;
         Ok(Self { stored, ..reference })
     }
 
     /// Maps, and where those of each of `cases` begin in them.
-    pub async fn maps(&self, graph: &Graph, series: &Series, cases: &[usize], on: &Processor) -> Result<(Cow<'_, [f32]>, Vec<usize>), Unusable> {
+    pub async fn maps(
+        &self,
+        graph: &Graph,
+        series: &Series,
+        cases: &[usize],
+        on: &Processor,
+    ) -> Result<(Cow<'_, [f32]>, Vec<usize>), Unusable> {
         let size = case_values(graph);
         Ok(match self.stored.is_empty() {
-            true => (self.network.maps(graph, series, cases, on).await?.into(), (0..cases.len()).map(|index| index * size).collect()),
+            true => (
+                self.network.maps(graph, series, cases, on).await?.into(),
+                (0..cases.len()).map(|index| index * size).collect(),
+            ),
             false => (self.stored.as_slice().into(), cases.iter().map(|case| case * size).collect()),
         })
     }
@@ -76,16 +92,22 @@ pub fn similarity(graph: &Graph, networks: &[Network], series: &Series) -> Vec<V
         values.chunks(case_values(graph)).flat_map(|case| mean_direction(case, maps.channels)).collect()
     };
     let directions: Vec<Vec<f64>> = networks.iter().map(directions).collect();
-    let mean_cosine = |a: &Vec<f64>, b: &Vec<f64>| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>() / count as f64;
+    let mean_cosine =
+        |a: &Vec<f64>, b: &Vec<f64>| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>() / count as f64;
     directions.iter().map(|a| directions.iter().map(|b| mean_cosine(a, b)).collect()).collect()
 }
 
 /// The mean of the maps that are not all 0, each scaled to length 1. The product of two such means is the
 /// mean cosine over all pairs.
 fn mean_direction(case: &[f32], maps: usize) -> impl Iterator<Item = f64> {
-    let length = |map: usize| case[map..].iter().step_by(maps).map(|&value| f64::from(value).powi(2)).sum::<f64>().sqrt();
-    let live: Vec<(usize, f64)> = (0..maps).map(|map| (map, length(map))).filter(|&(_, length)| length > 0.0).collect();
-    case.chunks(maps).map(move |step| live.iter().map(|&(map, length)| f64::from(step[map]) / length / live.len() as f64).sum())
+    let length = |map: usize| {
+        case[map..].iter().step_by(maps).map(|&value| f64::from(value).powi(2)).sum::<f64>().sqrt()
+    };
+    let live: Vec<(usize, f64)> =
+        (0..maps).map(|map| (map, length(map))).filter(|&(_, length)| length > 0.0).collect();
+    case.chunks(maps).map(move |step| {
+        live.iter().map(|&(map, length)| f64::from(step[map]) / length / live.len() as f64).sum()
+    })
 }
 
 #[cfg(test)]
@@ -103,12 +125,20 @@ mod tests {
 
     #[test]
     fn maps_past_the_budget_equal_the_stored_ones() {
-        let design = Design { architecture: Architecture::Lite, conventions: Conventions::PyTorch, steps: 20, channels: 1, classes: 2 };
-        let (graph, series) = (design.graph(), Series::from_fn([70, 1, 20], |case, _, step| ((case * step) % 7) as f32));
+        let design = Design {
+            architecture: Architecture::Lite,
+            conventions: Conventions::PyTorch,
+            steps: 20,
+            channels: 1,
+            classes: 2,
+        };
+        let (graph, series) =
+            (design.graph(), Series::from_fn([70, 1, 20], |case, _, step| ((case * step) % 7) as f32));
         let network = Network { weights: graph.weights.initial(0), statistics: graph.statistics.initial(0) };
         let [within, past] = [0, 1 << 20].map(|earlier| {
             Processor::on_cpu(async |cpu| {
-                let reference = Reference::new(design, network.clone(), &series, earlier, &Job::new(0)).await.unwrap();
+                let reference =
+                    Reference::new(design, network.clone(), &series, earlier, &Job::new(0)).await.unwrap();
                 assert_eq!(reference.stored.is_empty(), earlier > 0);
                 let (maps, starts) = reference.maps(&graph, &series, &[69, 3], cpu).await?;
                 Ok(starts.iter().flat_map(|&start| maps[start..][..20 * 32].to_vec()).collect::<Vec<_>>())

@@ -62,7 +62,13 @@ impl Round<'_> {
             for cases in batches.clone() {
                 member.steps += 1;
                 let gradient = self.gradient(&state, cases, member.steps, &mut seen).await?;
-                state = self.on.ops.adam(state, gradient, schedule.rate, member.steps, self.plan.design.conventions);
+                state = self.on.ops.adam(
+                    state,
+                    gradient,
+                    schedule.rate,
+                    member.steps,
+                    self.plan.design.conventions,
+                );
             }
             // One read for many batches, because each makes a GPU wait.
             self.take_in(&read(joined(seen)).await?, batches.zip(first + 1..), member);
@@ -89,7 +95,8 @@ impl Round<'_> {
         [weights, ..]: &Optimised,
         cases: &[usize],
         step: u64,
-        seen: &mut Vec<Tensor<3>>) -> Result<Tensor<3>, Unusable> {
+        seen: &mut Vec<Tensor<3>>,
+    ) -> Result<Tensor<3>, Unusable> {
         let classes = self.plan.design.classes;
         let weights: Vec<_> = self
             .graph
@@ -107,14 +114,22 @@ impl Round<'_> {
         for (shares, &case) in shares.chunks_mut(classes).zip(cases) {
             shares[self.plan.targets[case]] = -1.0 / cases.len() as f32;
         }
-        let mut loss = (log_softmax(output.logits, 2) * self.on.tensor([cases.len(), 1, classes], shares).autodiff()).sum();
-        if let Some((maps, diversity)) = output.maps.zip(self.plan.diversity).filter(|_| !self.references.is_empty()) {
+        let mut loss = (log_softmax(output.logits, 2)
+            * self.on.tensor([cases.len(), 1, classes], shares).autodiff())
+        .sum();
+        if let Some((maps, diversity)) =
+            output.maps.zip(self.plan.diversity).filter(|_| !self.references.is_empty())
+        {
             let penalty = self.penalty(maps, cases, diversity.scale).await?;
             seen.push(penalty.clone().without_autodiff());
             loss = loss * self.plan.rules.weights[0] + penalty.reshape([1]) * self.plan.rules.weights[1];
         }
         let mut gradients = loss.backward();
-        Ok(joined(weights.iter().map(|array| array.grad_remove(&mut gradients).expect("every weight reaches the loss"))))
+        Ok(joined(
+            weights
+                .iter()
+                .map(|array| array.grad_remove(&mut gradients).expect("every weight reaches the loss")),
+        ))
     }
 
     async fn penalty(&self, maps: Tensor<3>, cases: &[usize], scale: f32) -> Result<Tensor<3>, Unusable> {
@@ -122,7 +137,10 @@ impl Round<'_> {
         for reference in self.references {
             others.push(reference.maps(&self.graph, self.series, cases, self.on).await?);
         }
-        let others: Vec<_> = others.iter().map(|(maps, starts)| starts.iter().map(|&start| &maps[start..]).collect()).collect();
+        let others: Vec<_> = others
+            .iter()
+            .map(|(maps, starts)| starts.iter().map(|&start| &maps[start..]).collect())
+            .collect();
         Ok(self.on.ops.penalty(maps, &others, scale))
     }
 
@@ -140,7 +158,11 @@ impl Round<'_> {
             blend(next(statistics.len()), conventions.momentum().max(1.0 / step as f32), statistics);
             let penalty = if self.references.is_empty() { 0.0 } else { next(1)[0] };
             for (logits, &case) in logits.chunks(classes).zip(cases) {
-                member.tally.add((logits, self.plan.targets[case]), penalty, conventions.case_weight(cases.len()));
+                member.tally.add(
+                    (logits, self.plan.targets[case]),
+                    penalty,
+                    conventions.case_weight(cases.len()),
+                );
             }
         }
     }
@@ -184,7 +206,11 @@ impl Round<'_> {
         member.history.kept = best.or(member.history.epochs.len().checked_sub(1));
         let kept = member.best.as_mut().filter(|_| best.is_some()).unwrap_or(&mut member.last);
         *kept = self.settled(take(kept)).await?;
-        member.phase = if all_finite(&kept.weights) && all_finite(&kept.statistics) { Phase::Done } else { Phase::Diverged };
+        member.phase = if all_finite(&kept.weights) && all_finite(&kept.statistics) {
+            Phase::Done
+        } else {
+            Phase::Diverged
+        };
         (member.means, member.squares) = (Vec::new(), Vec::new());
         Ok(())
     }

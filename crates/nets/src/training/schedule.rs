@@ -45,7 +45,9 @@ impl Schedule {
     pub fn observe(&mut self, epoch: &Epoch) -> bool {
         let (rules, loss) = (&self.rules, epoch.validation.unwrap_or(epoch.training).loss);
         let watched = match epoch.penalty {
-            Some(penalty) if epoch.validation.is_none() => rules.weights[0] * loss + rules.weights[1] * penalty,
+            Some(penalty) if epoch.validation.is_none() => {
+                rules.weights[0] * loss + rules.weights[1] * penalty
+            }
             _ => loss,
         };
         let (progress, patience) = rules.conventions.plateau(self.mark, rules.plateau);
@@ -55,7 +57,8 @@ impl Schedule {
         } else if self.stale == patience && rules.plateau > 0 {
             (self.rate, self.stale) = ((self.rate * rules.factor).max(rules.floor).min(self.rate), 0);
         }
-        let is_best = self.epochs >= rules.unqualified && self.best.is_none_or(|(_, least)| rules.conventions.is_better(loss, least));
+        let is_best = self.epochs >= rules.unqualified
+            && self.best.is_none_or(|(_, least)| rules.conventions.is_better(loss, least));
         if is_best {
             self.best = Some((self.epochs, loss));
         }
@@ -96,7 +99,10 @@ mod tests {
     }
 
     fn after(plateau: usize, patience: usize, losses: &[f32]) -> Schedule {
-        Schedule::after(Rules { plateau, patience, ..RULES }, &losses.iter().map(|&loss| epoch(loss, None)).collect::<Vec<_>>())
+        Schedule::after(
+            Rules { plateau, patience, ..RULES },
+            &losses.iter().map(|&loss| epoch(loss, None)).collect::<Vec<_>>(),
+        )
     }
 
     #[test]
@@ -110,9 +116,13 @@ mod tests {
 
     #[test]
     fn only_late_epochs_qualify_by_cross_entropy_and_the_latest_wins_a_tie() {
-        let epochs = [(0.1, 0.0), (0.5, 9.0), (0.5, 9.0), (0.6, 0.0)].map(|(loss, penalty)| epoch(loss, Some(penalty)));
+        let epochs = [(0.1, 0.0), (0.5, 9.0), (0.5, 9.0), (0.6, 0.0)]
+            .map(|(loss, penalty)| epoch(loss, Some(penalty)));
         let rules = Rules { unqualified: 1, conventions: Conventions::PyTorch, ..RULES };
-        assert_eq!([1, 4].map(|count| Schedule::after(rules, &epochs[..count]).best_epoch()), [None, Some(2)]);
+        assert_eq!(
+            [1, 4].map(|count| Schedule::after(rules, &epochs[..count]).best_epoch()),
+            [None, Some(2)]
+        );
     }
 
     #[test]

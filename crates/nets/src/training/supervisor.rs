@@ -43,7 +43,10 @@ impl Seat {
 
 impl<'a> Supervisor<'a> {
     pub fn new(plan: &'a Plan, series: &'a Series, earlier: Vec<Network>, job: &'a Job) -> Self {
-        let (checkpoints, members) = (job.checkpoints().map(|store| (store, fingerprint(plan, series, &earlier))), plan.member_seeds.len());
+        let (checkpoints, members) = (
+            job.checkpoints().map(|store| (store, fingerprint(plan, series, &earlier))),
+            plan.member_seeds.len(),
+        );
         job.meter().tell(News::Started(members));
         job.meter().report_at(0.0, "Starting");
         let seats = (earlier.len()..members).map(|_| Seat::default()).collect();
@@ -69,14 +72,16 @@ impl<'a> Supervisor<'a> {
 
     /// The kept weights of a member that is finished.
     pub fn network(&self, member: usize) -> &Network {
-        let new = || self.seats[member - self.earlier.len()].network(self.plan).expect("the member is finished");
+        let new =
+            || self.seats[member - self.earlier.len()].network(self.plan).expect("the member is finished");
         self.earlier.get(member).unwrap_or_else(new)
     }
 
     /// A checkpoint that cannot be read is as good as none.
     fn resume(&self, index: usize) -> Member {
         let stored = self.checkpoints.as_ref().and_then(|(store, key)| store.load(&format!("{key}-{index}")));
-        let resumed = stored.and_then(|mut tensors| Member::resume(index, &self.plan.design.graph(), &mut tensors).ok());
+        let resumed = stored
+            .and_then(|mut tensors| Member::resume(index, &self.plan.design.graph(), &mut tensors).ok());
         resumed.unwrap_or(Member { index, ..Member::default() })
     }
 
@@ -119,11 +124,17 @@ impl<'a> Supervisor<'a> {
     }
 
     fn place(&self) -> String {
-        let mut busy = (self.earlier.len() + 1..).zip(&self.seats).filter(|(_, seat)| seat.finished.is_none());
-        let epoch = |seat: &Seat| format!("{} of {}", grouped(seat.epochs + 1), grouped(self.plan.rules.epochs));
+        let mut busy =
+            (self.earlier.len() + 1..).zip(&self.seats).filter(|(_, seat)| seat.finished.is_none());
+        let epoch =
+            |seat: &Seat| format!("{} of {}", grouped(seat.epochs + 1), grouped(self.plan.rules.epochs));
         let place = match self.plan.diversity {
-            Some(_) => busy.next().map(|(number, seat)| format!("Network {number} of {}, epoch {}", self.plan.member_seeds.len(), epoch(seat))),
-            None => busy.min_by_key(|(_, seat)| seat.epochs).map(|(_, seat)| format!("Epoch {}", epoch(seat))),
+            Some(_) => busy.next().map(|(number, seat)| {
+                format!("Network {number} of {}, epoch {}", self.plan.member_seeds.len(), epoch(seat))
+            }),
+            None => {
+                busy.min_by_key(|(_, seat)| seat.epochs).map(|(_, seat)| format!("Epoch {}", epoch(seat)))
+            }
         };
         place.filter(|_| !self.meter.is_stopped()).unwrap_or("Finishing".to_owned())
     }
@@ -132,8 +143,14 @@ impl<'a> Supervisor<'a> {
         let largest = self.series.values().iter().fold(0.0_f32, |largest, value| largest.max(value.abs()));
         let rate = self.plan.rules.rate;
         let (cause, fix) = match largest > 1e3 {
-            true => (format!("the values are as large as {largest:.0e}"), "Set `normalize` to `series` or `train`.".to_owned()),
-            false => (format!("the learning rate of {rate} is too high"), format!("Set `rate` to {} or less.", (rate / 10.0).min(1e-3))),
+            true => (
+                format!("the values are as large as {largest:.0e}"),
+                "Set `normalize` to `series` or `train`.".to_owned(),
+            ),
+            false => (
+                format!("the learning rate of {rate} is too high"),
+                format!("Set `rate` to {} or less.", (rate / 10.0).min(1e-3)),
+            ),
         };
         let epoch = (member.history.epochs.len() + 1).min(self.plan.rules.epochs);
         Error::new(format!("training overflowed (NaN) by epoch {epoch}, probably because {cause}"), fix)
@@ -141,7 +158,8 @@ impl<'a> Supervisor<'a> {
 
     pub fn finish(mut self) -> Ensemble {
         let (mut members, planned) = (std::mem::take(&mut self.earlier), self.plan.member_seeds.len());
-        let (mut histories, mut both_ends) = (vec![History::default(); members.len()], vec![None; members.len()]);
+        let (mut histories, mut both_ends) =
+            (vec![History::default(); members.len()], vec![None; members.len()]);
         let mut stopped_after = None;
         for seat in self.seats {
             let Some((network, member)) = seat.network(self.plan).cloned().zip(seat.finished) else { break };
@@ -156,10 +174,18 @@ impl<'a> Supervisor<'a> {
             histories.push(member.history);
             both_ends.push(Some([member.best.unwrap_or_else(|| member.last.clone()), member.last]));
         }
-        let mut account = Account { histories, partial: stopped_after.is_some() || members.len() < planned, ..self.account };
+        let mut account = Account {
+            histories,
+            partial: stopped_after.is_some() || members.len() < planned,
+            ..self.account
+        };
         account.notes.extend(stopped_after.map(|epochs| match epochs {
             0 => "Stopped within the first epoch, so the model has learned very little.".to_owned(),
-            _ => format!("Stopped after {} of {}. The model has the best weights up to then.", grouped(epochs), count(self.plan.rules.epochs, "epoch")),
+            _ => format!(
+                "Stopped after {} of {}. The model has the best weights up to then.",
+                grouped(epochs),
+                count(self.plan.rules.epochs, "epoch")
+            ),
         }));
         if members.len() < planned {
             account.notes.push(format!("Stopped with {} of {}.", members.len(), count(planned, "member")));

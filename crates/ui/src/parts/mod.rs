@@ -3,6 +3,7 @@
 mod cases;
 mod chart;
 mod controls;
+mod ensemble;
 mod learning;
 mod offline;
 mod outcome;
@@ -11,6 +12,7 @@ mod plot;
 pub use cases::Cases;
 pub use chart::Chart;
 pub use controls::{Choice, DropZone, Notes, Pager, Working, class_name, fact};
+pub use ensemble::Ensemble;
 pub use learning::Learning;
 pub use offline::Offline;
 pub use outcome::Outcome;

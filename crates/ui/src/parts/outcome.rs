@@ -10,7 +10,7 @@ use serilab_core::text::{count, duration, listed, percent};
 use serilab_engine::{ClassScores, ModelCard, figures};
 use serilab_plots::Figure;
 
-use super::{Cases, Chart, Learning, Notes, Pager, class_name, fact};
+use super::{Cases, Chart, Ensemble, Learning, Notes, Pager, class_name, fact};
 use crate::browser;
 use crate::state::page;
 use crate::state::records::Run;
@@ -63,6 +63,7 @@ pub fn Outcome(run: Arc<Run>) -> impl IntoView {
             </section>
         </div>
         <Learning histories=Signal::stored(histories.clone()) notes=Signal::stored(kept(histories).into_iter().collect()) />
+        {(!run.evaluation.members.together.is_empty() && run.card.recipe.is_network()).then(|| view! { <Ensemble run=run.clone() /> })}
         <Mistakes run=run.clone() cell />
     }
 }

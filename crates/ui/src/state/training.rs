@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use serilab_core::{ErrorKind, Result};
-use serilab_engine::{Evaluate, Recipe};
+use serilab_engine::{Evaluate, Evaluated, Extend, Recipe};
 
 use super::Page;
 use super::records::{DataSet, Record, Run, method_title};
@@ -33,15 +33,56 @@ impl Page {
         Ok(Evaluate { keep_model: true, ..Evaluate::new(recipe.complete()?) })
     }
 
+    /// Makes a new run of `run`'s members and one more.
+    pub fn add_member(self, run: Arc<Run>) {
+        let (Some(set), Some(recipe)) = (self.current.get_untracked(), Recipe::adding_to([&run.card])) else {
+            return;
+        };
+        self.seed.set(run.card.seed.try_into().unwrap_or(0));
+        // Cross-validation keeps no fold's members, so it starts anew. The seed gives the same ones again.
+        if run.fitted_on == run.scored_on {
+            return self.train(vec![recipe]);
+        }
+        self.attempt(async move {
+            let (request, keys) = (
+                Extend { model: self.workspace.bytes(&run.key).await? },
+                [run.fitted_on.clone(), run.scored_on.clone()],
+            );
+            let title = format!("Adding a member to {}", run.title());
+            let (mut reply, note): (Evaluated, _) =
+                self.ask_method(self.training, (&title, &recipe), &request, &keys).await?;
+            reply
+                .evaluation
+                .histories
+                .iter_mut()
+                .zip(&run.evaluation.histories)
+                .for_each(|(new, old)| new.clone_from(old));
+            reply.evaluation.fit_seconds += run.evaluation.fit_seconds;
+            reply.evaluation.partial |= run.evaluation.partial;
+            self.keep(&set, &keys, (reply, note)).map(drop)
+        });
+    }
+
     async fn run(self, set: &DataSet, recipe: Recipe) -> Result<Arc<Run>> {
-        let title = format!("Training {} on {}", method_title(&recipe), set.name);
-        let keys = set.scored_files();
-        let (mut reply, note) =
-            self.ask_method(self.training, (&title, &recipe), &self.evaluation(&recipe)?, &keys).await?;
+        let (title, keys) =
+            (format!("Training {} on {}", method_title(&recipe), set.name), set.scored_files());
+        self.keep(
+            set,
+            &keys,
+            self.ask_method(self.training, (&title, &recipe), &self.evaluation(&recipe)?, &keys).await?,
+        )
+    }
+
+    fn keep(
+        self,
+        set: &DataSet,
+        keys: &[String],
+        (mut reply, note): (Evaluated, Option<String>),
+    ) -> Result<Arc<Run>> {
         reply.evaluation.notes.extend(note);
         let model = reply.model.expect("the request kept its model");
         // The data set may have been removed while this ran.
-        self.workspace.blobs(&keys)?;
+        self.workspace.blobs(keys)?;
         let run = Arc::new(Run {
             key: new_key(),
             set: set.name.clone(),

@@ -70,6 +70,10 @@ impl Workspace {
     }
 
     /// Fails as if cancelled where the record has been removed in the meantime.
+    pub async fn bytes(self, key: &str) -> Result<Vec<u8>> {
+        serilab_worker::bytes(&self.blob(key)?).await
+    }
+
     pub fn blob(self, key: &str) -> Result<Blob> {
         self.blobs.read_value().get(key).cloned().ok_or_else(Error::cancelled)
     }

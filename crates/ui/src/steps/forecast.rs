@@ -39,7 +39,12 @@ pub fn Forecast(set: DataSet) -> impl IntoView {
         let trial = async move {
             let (keys, about) = (keys.get_value(), ("", &request.recipe));
             let reply = page
-                .ask_method(page.estimating, about, &Estimate::of_evaluation(&request, keys.len() > 1), &keys)
+                .ask_method(
+                    page.estimating,
+                    about,
+                    &Estimate { recipe: request.recipe.clone(), fits: request.fits(keys.len() > 1) },
+                    &keys,
+                )
                 .await;
             if is_wanted() {
                 page.estimating.cancel();

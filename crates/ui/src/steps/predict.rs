@@ -2,12 +2,9 @@
 
 use std::sync::Arc;
 
-use js_sys::Uint8Array;
 use leptos::prelude::*;
 use serilab_core::text::{count, percent};
 use serilab_engine::{ModelCard, Predictions};
-use serilab_worker::browser_error;
-use wasm_bindgen_futures::JsFuture;
 
 use crate::browser::download_text;
 use crate::parts::{Cases, Choice, DropZone, Notes, Pager, Working, class_name};
@@ -178,10 +175,7 @@ fn Labelling(model: Candidate, file: Arc<DataFile>) -> impl IntoView {
         let (model, file) = keys.get_value();
         failed.set(false);
         page.attempt(async move {
-            let bytes = JsFuture::from(page.workspace.blob(&model.key)?.array_buffer())
-                .await
-                .map_err(browser_error)?;
-            let request = serilab_engine::Predict { model: Uint8Array::new(&bytes).to_vec() };
+            let request = serilab_engine::Predict { model: page.workspace.bytes(&model.key).await? };
             let reply =
                 page.ask_method(page.predicting, ("Labelling", &model.card.recipe), &request, &[file]).await;
             failed.try_set(reply.is_err());

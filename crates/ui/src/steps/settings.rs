@@ -75,15 +75,15 @@ pub fn field(
         settings.read().get(param.key).cloned().unwrap_or_else(|| param.default_value().to_string())
     });
     let is_wrong = move || param.parse(&value.read()).is_err();
-    let number = move |min: f64, max: f64, step: &'static str| {
+    let input = move |range: Option<(f64, f64, &'static str)>| {
         view! {
             <label class="choice">
                 <span>{param.title}</span>
                 <input
-                    type="number"
-                    min=min
-                    max=max
-                    step=step
+                    type=if range.is_some() { "number" } else { "text" }
+                    min=range.map(|range| range.0)
+                    max=range.map(|range| range.1)
+                    step=range.map(|range| range.2)
                     prop:value=value.get_untracked()
                     aria-invalid=move || is_wrong().to_string()
                     on:input:target=move |event| set.run(event.target().value())
@@ -93,8 +93,9 @@ pub fn field(
         .into_any()
     };
     let control = match param.kind {
-        ParamKind::Integer { min, max, .. } => number(min as f64, max as f64, "1"),
-        ParamKind::Number { min, max, .. } => number(min, max, "any"),
+        ParamKind::Integer { min, max, .. } => input(Some((min as f64, max as f64, "1"))),
+        ParamKind::Number { min, max, .. } => input(Some((min, max, "any"))),
+        ParamKind::List { .. } => input(None),
         ParamKind::Choice { options, .. } => {
             let options: Vec<_> =
                 options.iter().map(|&option| (option.to_owned(), option.to_owned())).collect();

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use serilab::Result;
+use serilab::files::Destination;
 use serilab::formats::Format;
 use serilab_core::text::count;
 
-use crate::files::{self, Destination};
+use crate::inputs;
 use crate::options::Common;
 use crate::output::{self, Report};
 
@@ -21,7 +22,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { input, output }: &Arguments, common: &Common) -> Result<Report> {
     let format = Format::of(&output.to_string_lossy())?;
-    let problem = files::problem(input, &common.columns())?;
+    let problem = inputs::problem(input, &common.columns())?;
     let with_suffix = |suffix: &str| {
         let [stem, extension] =
             [output.file_stem(), output.extension()].map(|part| part.unwrap_or_default().display());

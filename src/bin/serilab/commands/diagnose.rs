@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use serilab::analysis::pooled::closest;
+use serilab::files::Destination;
 use serilab::formats::Name;
 use serilab::{Diagnose, Diagnosis, Illustrate, Result};
 
-use crate::files::{self, Destination};
+use crate::inputs;
 use crate::options::{Common, setting};
 use crate::output::{self, Report, row, table};
 
@@ -26,7 +27,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
-    let problem = files::pair(&arguments.train, arguments.test.as_deref(), &common.columns())?;
+    let problem = inputs::pair(&arguments.train, arguments.test.as_deref(), &common.columns())?;
     let read = [&problem.data].into_iter().chain(&problem.test).map(|data| Path::new(&data.name));
     let inputs: Vec<&Path> = read.chain([&*arguments.train]).chain(arguments.test.as_deref()).collect();
     let destination = arguments.out.as_ref().map(|out| Destination::new(out, &inputs)).transpose()?;

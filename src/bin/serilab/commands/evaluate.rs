@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use serilab::{Estimate, Evaluate, Evaluation, Result};
+use serilab::{Evaluate, Evaluation, Result, SPECS, block_on};
 use serilab_core::text::{duration, percent, shortened};
 
-use crate::files;
-use crate::options::{Common, Training};
+use crate::inputs;
+use crate::options::Common;
 use crate::output::{self, Report, merged, row, table};
+use crate::training::{SaveSettings, Training};
 
 /// A confusion matrix with more classes is wider than a terminal; the JSON always has it.
 const MOST_CONFUSION_COLUMNS: usize = 26;
@@ -21,16 +22,22 @@ pub struct Arguments {
     test: Option<PathBuf>,
     #[command(flatten)]
     training: Training,
-    /// The number of folds when there is no test file
-    #[arg(long, default_value_t = Evaluate::DEFAULT_FOLDS as u32, value_name = "N", value_parser = clap::value_parser!(u32).range(2..))]
-    folds: u32,
+    /// The number of folds when there is no test file [default: 5]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..))]
+    folds: Option<u32>,
+    #[command(flatten)]
+    save: SaveSettings,
 }
 
-pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
-    let request = Evaluate { folds: arguments.folds as usize, ..Evaluate::new(arguments.training.recipe()?) };
-    let problem = files::pair(&arguments.train, arguments.test.as_deref(), &common.columns())?;
-    let estimate = Estimate::of_evaluation(&request, problem.test.is_some());
-    let evaluation = common.train(&arguments.training, (request, estimate), &problem, Ok)?.evaluation;
+pub fn run(Arguments { train, test, training, folds, save }: &Arguments, common: &Common) -> Result<Report> {
+    let order = training.order(common, SPECS[0].id)?;
+    let folds = folds.or(order.file.folds).unwrap_or(Evaluate::DEFAULT_FOLDS as u32);
+    let request = Evaluate { folds: folds as usize, ..Evaluate::new(order.recipe.clone()) };
+    let problem = inputs::pair(train, test.as_deref(), &common.columns())?;
+    save.write(&order, Some(folds), &[train, test.as_ref().unwrap_or(train)])?;
+    let fits = request.fits(problem.test.is_some());
+    let (evaluation, _) =
+        order.train(fits, &problem, |job| block_on(request.after(&order.earlier, &problem, job)))?;
     output::notes(&evaluation.notes);
     let about = json!({
         "model": evaluation.recipe.method,
@@ -43,6 +50,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
         "histories": evaluation.histories,
         "partial": evaluation.partial,
         "device": evaluation.device,
+        "members": evaluation.members,
     });
     Ok(Report { text: text(&evaluation), json: merged(&evaluation.scores, about) })
 }

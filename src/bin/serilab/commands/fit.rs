@@ -1,14 +1,16 @@
 //! `serilab fit`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use serilab::{Estimate, Fit, Result};
+use serilab::files::Destination;
+use serilab::{Model, Result, SPECS, SavedModel, block_on};
 use serilab_core::text::count;
 
-use crate::files::{self, Destination};
-use crate::options::{Common, Training};
+use crate::inputs;
+use crate::options::Common;
 use crate::output::{self, Report, merged};
+use crate::training::{SaveSettings, Training};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,14 +21,21 @@ pub struct Arguments {
     out: PathBuf,
     #[command(flatten)]
     training: Training,
+    #[command(flatten)]
+    save: SaveSettings,
 }
 
-pub fn run(Arguments { train, out, training }: &Arguments, common: &Common) -> Result<Report> {
-    let request = Fit { recipe: training.recipe()? };
-    let problem = files::problem(train, &common.columns())?;
-    let destination = Destination::new(out, &[train, problem.data.name.as_ref()])?;
-    let estimate = Estimate::of_fit(request.recipe.clone());
-    let mut model = common.train(training, (request, estimate), &problem, |model| {
+pub fn run(Arguments { train, out, training, save }: &Arguments, common: &Common) -> Result<Report> {
+    let order = training.order(common, SPECS[0].id)?;
+    let problem = inputs::problem(train, &common.columns())?;
+    let sources: [&Path; 2] = [train, problem.data.name.as_ref()];
+    let destination = Destination::new(out, &sources)?;
+    save.write(&order, None, &sources)?;
+    let mut model = order.train(1, &problem, |job| {
+        let model = SavedModel::new(
+            &block_on(Model::fit_after(&order.earlier, &order.recipe, &problem.data, job))?,
+            &problem.data,
+        );
         destination.write(&model.bytes).map(|()| model)
     })?;
     model.notes.append(&mut model.account.notes);

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use serilab::{Result, Summary};
 use serilab_core::text::{grouped, span};
 
-use crate::files;
+use crate::inputs;
 use crate::options::Common;
 use crate::output::{Report, merged, row, table};
 
@@ -17,7 +17,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
-    let problem = files::problem(&arguments.file, &common.columns())?;
+    let problem = inputs::problem(&arguments.file, &common.columns())?;
     let summary = Summary::of(&problem.data);
     let mut report = Report { text: text(&summary), json: json(&summary) };
     if let Some(test) = problem.test.as_ref().map(Summary::of) {

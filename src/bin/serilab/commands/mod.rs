@@ -3,6 +3,7 @@
 pub mod convert;
 pub mod demo;
 pub mod diagnose;
+pub mod ensemble;
 pub mod evaluate;
 pub mod fit;
 pub mod inspect;

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use serilab::files;
 use serilab::{Model, Result, block_on};
 
-use crate::files;
+use crate::inputs;
 use crate::options::Common;
 use crate::output::{self, Report};
 
@@ -20,7 +21,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
     let file = files::read(&arguments.model)?;
     let model = Model::load(&file.bytes).map_err(|error| error.in_file(&file.name))?;
-    let data = files::held_out(&arguments.file, &common.columns())?;
+    let data = inputs::held_out(&arguments.file, &common.columns())?;
     let predictions = common.with_job(|job| block_on(model.predict(&data, job)))?;
     output::notes(&predictions.notes);
     Ok(Report { text: predictions.to_csv(), json: json!(predictions) })

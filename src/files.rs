@@ -4,11 +4,10 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use serilab::formats::{self, Columns, File, Name, Split};
-use serilab::{Dataset, Error, Problem, Result};
 use serilab_core::text::{listed, quoted};
 
-use crate::output;
+use crate::formats::{self, Columns, File, Name, Split};
+use crate::{Error, Problem, Result};
 
 pub fn read(path: &Path) -> Result<File> {
     let name = path.display().to_string();
@@ -35,20 +34,7 @@ pub fn problem(path: &Path, columns: &Columns) -> Result<Problem> {
         );
     }
     let mut splits = parts.into_iter().map(|part| part.data).collect::<Result<Vec<_>>>()?;
-    for data in &splits {
-        data.notes.iter().for_each(|note| output::tell("note", &format!("{}: {note}", data.name)));
-    }
     Ok(Problem { data: splits.remove(0), test: splits.pop() })
-}
-
-/// The cases to score or label: the test split where the path holds both.
-pub fn held_out(path: &Path, columns: &Columns) -> Result<Dataset> {
-    problem(path, columns).map(|problem| problem.test.unwrap_or(problem.data))
-}
-
-pub fn pair(train: &Path, test: Option<&Path>, columns: &Columns) -> Result<Problem> {
-    let problem = problem(train, columns)?;
-    Ok(Problem { test: test.map(|test| held_out(test, columns)).transpose()?.or(problem.test), ..problem })
 }
 
 /// A folder stands for its splits, and one dimension's file for those of all dimensions.
@@ -121,7 +107,7 @@ impl Destination {
     }
 }
 
-fn failed(path: &Path, action: &str, error: &io::Error) -> Error {
+pub(crate) fn failed(path: &Path, action: &str, error: &io::Error) -> Error {
     let fix = match error.kind() {
         io::ErrorKind::StorageFull => "Free some space.",
         _ => "Check the path and its permissions.",
