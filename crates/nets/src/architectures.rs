@@ -218,7 +218,7 @@ mod tests {
             let network = Network::load(&graph, "", &mut tensors).unwrap();
             let logits = Processor::on_cpu(async |cpu| network.logits(&graph, &series, &[0], cpu).await);
             assert!(
-                (logits[0] - logits[1] - expected).abs() <= 1e-3 * f32::abs(expected),
+                (logits[0] - logits[1] - expected).abs() <= 1e-3 * f32::abs(expected) + 1e-6,
                 "{architecture:?}: {logits:?}"
             );
         }

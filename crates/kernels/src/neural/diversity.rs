@@ -4,33 +4,36 @@
 use fearless_simd::dispatch;
 
 use super::product::{self, PANEL, Windows, block_rows, copy_rows, stride};
+use crate::InstructionSet;
 use crate::lanes::Aligned;
-use crate::{InstructionSet, WIDEST};
 
-/// Scratch space for cases of one shape.
+/// Scratch space for cases of one shape, in which each network's maps are padded to one panel.
 pub struct Penalty {
     set: InstructionSet,
     maps: usize,
+    references: usize,
     starts: Vec<usize>,
-    buffers: [Aligned; 4],
+    buffers: [Aligned; 3],
 }
 
 impl Penalty {
     /// # Panics
     /// With more than 32 maps.
-    pub fn new(set: InstructionSet, steps: usize, maps: usize) -> Self {
-        // Then a square of products is a right operand as it stands.
+    pub fn new(set: InstructionSet, [steps, maps]: [usize; 2], references: usize) -> Self {
+        // Then the products are a right operand as they stand.
         assert!(maps <= PANEL && stride(PANEL) == PANEL);
-        let mut buffers = [(); 4].map(|()| Aligned::default());
-        for (buffer, rows) in buffers.iter_mut().zip([steps, steps, steps, maps]) {
-            buffer.filled((rows + block_rows(set)) * PANEL, 0.0);
+        let (mut buffers, row) = ([(); 3].map(|()| Aligned::default()), stride(references * PANEL));
+        for (buffer, (rows, row)) in
+            buffers.iter_mut().zip([(steps, PANEL), (steps, row), (references * PANEL, PANEL)])
+        {
+            buffer.filled((rows + block_rows(set)) * row, 0.0);
         }
-        Self { set, maps, starts: (0..steps).map(|step| step * maps).collect(), buffers }
+        Self { set, maps, references, starts: (0..steps).map(|step| step * row).collect(), buffers }
     }
 
     /// For one case, as steps × maps: the sum over `references` of ‖M‖ / (1 + its non-zero entries), where M
-    /// has the products of each map with each other-numbered map of the reference. Adds the gradient of
-    /// that, times `weight`, to `gradient`. A reference may run on past its case.
+    /// has the products of each map with each other-numbered map of the reference. Writes the gradient of
+    /// that, times `weight`.
     pub fn of<'a>(
         &mut self,
         features: &[f32],
@@ -38,32 +41,30 @@ impl Penalty {
         weight: f32,
         gradient: &mut [f32],
     ) -> f32 {
-        let (set, maps, mut total) = (self.set, self.maps, 0.0);
-        let [own, spare, slopes, products] = self.buffers.each_mut().map(Aligned::values_mut);
+        let (set, maps, width, mut total) = (self.set, self.maps, self.references * PANEL, 0.0);
+        let [own, others, products] = self.buffers.each_mut().map(Aligned::values_mut);
         copy_rows(features, maps, own, PANEL, maps);
-        for mut reference in references {
-            if reference.len() < features.len() + WIDEST {
-                spare[..features.len()].copy_from_slice(&reference[..features.len()]);
-                reference = spare;
+        // Side by side, all references take one product each way.
+        dispatch!(set.0, _ => for (index, reference) in references.enumerate() {
+            for (from, to) in reference[..features.len()].chunks_exact(maps).zip(others.chunks_exact_mut(stride(width))) {
+                match from.first_chunk::<PANEL>() {
+                    Some(whole) => to.as_chunks_mut().0[index] = *whole,
+                    None => to[index * PANEL..][..maps].copy_from_slice(from),
+                }
             }
-            let reference = Windows { values: reference, starts: &self.starts, width: maps };
-            products.fill(0.0);
-            product::add_transposed(set, reference, own, PANEL, products);
-            let products = &mut products[..maps * PANEL];
-            products.iter_mut().step_by(PANEL + 1).for_each(|product| *product = 0.0);
-            let (norm, entries) = dispatch!(set.0, _ => size(products));
-            if norm == 0.0 {
-                continue;
-            }
+        });
+        let others = Windows { values: others, starts: &self.starts, width };
+        products.fill(0.0);
+        product::add_transposed(set, others, own, PANEL, products);
+        dispatch!(set.0, _ => for square in products[..width * PANEL].chunks_exact_mut(PANEL * PANEL) {
+            square.iter_mut().step_by(PANEL + 1).for_each(|product| *product = 0.0);
+            let (norm, entries) = size(square);
             total += norm / (1.0 + entries);
-            product::multiply(set, reference, products, PANEL, slopes);
-            let factor = weight / (norm * (1.0 + entries));
-            dispatch!(set.0, _ => if maps == PANEL {
-                add_scaled(slopes, factor, gradient);
-            } else {
-                slopes.chunks(PANEL).zip(gradient.chunks_mut(maps)).for_each(|(slopes, gradient)| add_scaled(slopes, factor, gradient));
-            });
-        }
+            let factor = if norm > 0.0 { weight / (norm * (1.0 + entries)) } else { 0.0 };
+            square.iter_mut().for_each(|product| *product *= factor);
+        });
+        product::multiply(set, others, products, PANEL, own);
+        copy_rows(own, PANEL, gradient, maps, maps);
         total
     }
 }
@@ -79,11 +80,4 @@ fn size(values: &[f32]) -> (f32, f32) {
         }
     }
     (squares.iter().sum::<f32>().sqrt(), entries.iter().sum())
-}
-
-#[inline(always)]
-fn add_scaled(values: &[f32], factor: f32, total: &mut [f32]) {
-    for (total, value) in total.iter_mut().zip(values) {
-        *total += factor * value;
-    }
 }

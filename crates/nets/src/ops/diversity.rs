@@ -24,7 +24,7 @@ impl Ops {
                 .enumerate()
                 .with_min_len(part);
             let values = pairs.map_init(
-                || Penalty::new(set, steps, maps),
+                || Penalty::new(set, [steps, maps], references.len()),
                 |penalty, (case, (features, gradient))| {
                     penalty.of(features, references.iter().map(|maps| maps[case]), weight, gradient)
                 },

@@ -81,7 +81,10 @@ pub fn Working(activity: Activity) -> impl IntoView {
                         value=move || status.get().and_then(|status| Some(status.progress?.fraction))
                     ></progress>
                 </div>
-                <button hidden=move || !status.get().is_some_and(|status| status.can_stop) on:click=move |_| activity.stop()>
+                <button
+                    hidden=move || !status.get().is_some_and(|status| status.can_stop)
+                    on:click=move |_| activity.stop()
+                >
                     "Stop and keep the best"
                 </button>
                 <button on:click=move |_| activity.cancel()>"Cancel"</button>

@@ -77,14 +77,19 @@ pub fn Ensemble(run: Arc<Run>) -> impl IntoView {
                     <button disabled=move || page.training.is_busy() on:click=add>
                         "Add a member"
                     </button>
-                    <button hidden=move || !lacks_twin() disabled=move || page.training.is_busy() on:click=train_twin>
+                    <button
+                        hidden=move || !lacks_twin()
+                        disabled=move || page.training.is_busy()
+                        on:click=train_twin
+                    >
                         {twin_caption}
                     </button>
                 </p>
             </section>
             <section class="card" hidden=!has_map>
                 <h2>"How alike the networks are" <small>"feature similarity"</small></h2>
-                {has_map.then(|| view! { <Chart name="Feature similarity" figure=Signal::stored(similarity) /> })}
+                {has_map
+                    .then(|| view! { <Chart name="Feature similarity" figure=Signal::stored(similarity) /> })}
                 <p class="muted">{means}</p>
             </section>
         </div>

@@ -30,7 +30,12 @@ pub fn Offline() -> impl IntoView {
         _ => "Fetch everything for offline use",
     };
     view! {
-        <button class="quiet" aria-live="polite" disabled=move || ready.get() || fetching.get() on:click=fetch>
+        <button
+            class="quiet"
+            aria-live="polite"
+            disabled=move || ready.get() || fetching.get()
+            on:click=fetch
+        >
             {caption}
         </button>
     }

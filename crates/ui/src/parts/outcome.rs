@@ -35,7 +35,7 @@ pub fn Outcome(run: Arc<Run>) -> impl IntoView {
     let rows = scores.per_class.iter().enumerate().map(row).collect_view();
     view! {
         <Headline run=run.clone() />
-        <div class="pair" class:stacked={ scores.per_class.len() > 10 }>
+        <div class="pair" class:stacked=scores.per_class.len() > 10>
             <section class="card">
                 <h2>"Which classes are confused" <small>"confusion matrix"</small></h2>
                 <Chart
@@ -62,8 +62,12 @@ pub fn Outcome(run: Arc<Run>) -> impl IntoView {
                 </div>
             </section>
         </div>
-        <Learning histories=Signal::stored(histories.clone()) notes=Signal::stored(kept(histories).into_iter().collect()) />
-        {(!run.evaluation.members.together.is_empty() && run.card.recipe.is_network()).then(|| view! { <Ensemble run=run.clone() /> })}
+        <Learning
+            histories=Signal::stored(histories.clone())
+            notes=Signal::stored(kept(histories).into_iter().collect())
+        />
+        {(!run.evaluation.members.together.is_empty() && run.card.recipe.is_network())
+            .then(|| view! { <Ensemble run=run.clone() /> })}
         <Mistakes run=run.clone() cell />
     }
 }
@@ -210,8 +214,7 @@ fn Mistakes(run: Arc<Run>, cell: RwSignal<Option<usize>>) -> impl IntoView {
                 }}
             </div>
             {move || {
-                file
-                    .clone()
+                file.clone()
                     .filter(|_| is_open.get())
                     .map(|file| view! { <Cases file classes=names.get_value() case /> })
             }}

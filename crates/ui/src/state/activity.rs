@@ -86,6 +86,23 @@ impl Activity {
         leptos::task::spawn_local(async move { _ = inner.crew(inner.program).await });
     }
 
+    /// Shows as busy from now, for a call that is made as soon as `step` is done.
+    pub async fn after<T>(self, title: &str, step: impl Future<Output = Result<T>>) -> Result<T> {
+        let inner = self.inner.get_value();
+        let cancelled = inner.cancelled.get();
+        self.histories.write().clear();
+        self.status.set(Some(Status {
+            title: title.to_owned(),
+            progress: None,
+            can_stop: false,
+            seconds: 0.0,
+        }));
+        let outcome = step.await.and_then(|done| {
+            if inner.cancelled.get() == cancelled { Ok(done) } else { Err(Error::cancelled()) }
+        });
+        outcome.inspect_err(|_| self.status.set(None))
+    }
+
     /// Waits for earlier calls, and then makes this one.
     pub async fn call(self, title: &str, call: &Call, blobs: &[Blob]) -> Result<(Vec<u8>, Vec<Blob>)> {
         self.call_program(title, self.inner.get_value().program, call, blobs).await

@@ -31,22 +31,20 @@ impl Page {
         keys: &[String],
     ) -> Result<(Vec<u8>, Option<String>)> {
         let (seed, device) = (self.seed.get_untracked().into(), self.device.get_untracked());
-        let ask = async |program, device| {
-            activity
-                .order(
-                    Order { title, program, seed, device },
-                    (name, request.clone()),
-                    self.workspace.blobs(keys)?,
-                )
-                .await
-        };
         let host = self.host.get_value();
-        let program = match device {
-            _ if !recipe.is_network() => Program::Engine,
-            Device::Auto | Device::Gpu if host.has_gpu(device == Device::Gpu).await.is_truthy() => {
-                Program::Gpu
-            }
-            _ => Program::Nets,
+        let choose = async {
+            let program = match device {
+                _ if !recipe.is_network() => Program::Engine,
+                Device::Auto | Device::Gpu if host.has_gpu(device == Device::Gpu).await.is_truthy() => {
+                    Program::Gpu
+                }
+                _ => Program::Nets,
+            };
+            Ok((program, self.workspace.blobs(keys)?))
+        };
+        let (program, files) = activity.after(title, choose).await?;
+        let ask = |program, device| {
+            activity.order(Order { title, program, seed, device }, (name, request.clone()), files.clone())
         };
         match ask(program, device).await {
             // The worker itself carries on when its device is lost, unless that kills it.

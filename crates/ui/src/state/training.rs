@@ -44,11 +44,12 @@ impl Page {
             return self.train(vec![recipe]);
         }
         self.attempt(async move {
-            let (request, keys) = (
-                Extend { model: self.workspace.bytes(&run.key).await? },
+            let (title, keys) = (
+                format!("Adding a member to {}", run.title()),
                 [run.fitted_on.clone(), run.scored_on.clone()],
             );
-            let title = format!("Adding a member to {}", run.title());
+            let request =
+                Extend { model: self.training.after(&title, self.workspace.bytes(&run.key)).await? };
             let (mut reply, note): (Evaluated, _) =
                 self.ask_method(self.training, (&title, &recipe), &request, &keys).await?;
             reply

@@ -93,7 +93,11 @@ pub fn Compare(set: DataSet) -> impl IntoView {
                         on:click=move |_| page.train(untried())
                     >
                         {move || {
-                            if runs.read().is_empty() { "Run every quick method" } else { "Run the other quick methods" }
+                            if runs.read().is_empty() {
+                                "Run every quick method"
+                            } else {
+                                "Run the other quick methods"
+                            }
                         }}
                     </button>
                 </Show>

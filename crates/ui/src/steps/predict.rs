@@ -70,14 +70,13 @@ pub fn Predict() -> impl IntoView {
             <button
                 class="quiet"
                 on:click=move |_| {
-                    page
-                        .remove(
-                            &name,
-                            {
-                                let key = key.clone();
-                                move |record| record.key() == key
-                            },
-                        )
+                    page.remove(
+                        &name,
+                        {
+                            let key = key.clone();
+                            move |record| record.key() == key
+                        },
+                    )
                 }
             >
                 "Remove"
@@ -105,8 +104,7 @@ pub fn Predict() -> impl IntoView {
         Some(view! {
             <p class="muted">
                 {about}
-                {(file.role == Role::ToLabel)
-                    .then(|| remover(file.summary.name.clone(), file.key.clone()))}
+                {(file.role == Role::ToLabel).then(|| remover(file.summary.name.clone(), file.key.clone()))}
             </p>
         })
     };
@@ -159,9 +157,7 @@ pub fn Predict() -> impl IntoView {
             </div>
         </section>
         <Working activity=page.predicting />
-        {move || {
-            model.get().zip(input.get()).map(|(model, file)| view! { <Labelling model file /> })
-        }}
+        {move || { model.get().zip(input.get()).map(|(model, file)| view! { <Labelling model file /> }) }}
     }
 }
 
