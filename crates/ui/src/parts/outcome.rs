@@ -21,7 +21,7 @@ const MISTAKES_PER_PAGE: usize = 12;
 pub fn Outcome(run: Arc<Run>) -> impl IntoView {
     let (scores, histories) = (&run.evaluation.scores, &run.evaluation.histories);
     let confusion: Arc<dyn Figure> = Arc::new(figures::confusion(&scores.classes(), &scores.confusion));
-    let cell = RwSignal::new(None);
+    let (cell, is_wide) = (RwSignal::new(None), scores.per_class.len() > 10);
     let ratio = |value: Option<f64>| value.map_or("–".to_owned(), percent);
     let row = |(index, class): (usize, &ClassScores)| {
         let cells = [class.cases.to_string(), ratio(class.recall), ratio(class.precision), ratio(class.f1)];
@@ -35,7 +35,7 @@ pub fn Outcome(run: Arc<Run>) -> impl IntoView {
     let rows = scores.per_class.iter().enumerate().map(row).collect_view();
     view! {
         <Headline run=run.clone() />
-        <div class="pair" class:stacked=scores.per_class.len() > 10>
+        <div class="pair" class:stacked=is_wide>
             <section class="card">
                 <h2>"Which classes are confused" <small>"confusion matrix"</small></h2>
                 <Chart
