@@ -162,5 +162,5 @@ fn entries(text: &str) -> Result<Vec<Entry>> {
             _ => {}
         }
     }
-    Ok(entries)
+    if entries.is_empty() { Err(Error::new("it holds no setting", FORM).at_line(1)) } else { Ok(entries) }
 }

@@ -195,6 +195,7 @@ fn a_mistake_in_a_settings_file_is_reported_at_its_line() {
         ("kernels=100\n", "line 1: this is not a setting"),
         ("a: &x [1]\nb: [*x]\n", "line 2: this is not a setting"),
         ("model: rocket\nkernels: [1\n", "this is not YAML"),
+        ("# Nothing yet\n", "it holds no setting"),
         ("kernels:\n", "line 1: `kernels` cannot be"),
     ];
     for (text, expected) in mistakes {

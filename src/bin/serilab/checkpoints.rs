@@ -40,6 +40,10 @@ impl Folder {
         self.path.join(key).with_extension(EXTENSION)
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.has_failed.load(Ordering::Relaxed)
+    }
+
     /// Removes the checkpoints of this run, and any that nobody came back for.
     pub fn clear(&self) {
         let own: Vec<PathBuf> =

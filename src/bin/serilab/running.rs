@@ -69,9 +69,11 @@ impl Order {
         });
         let kept = outcome?;
         match folder {
-            Some(_) if stop.is_stopped() => output::tell("note", "The same command resumes from here."),
-            Some(folder) => folder.clear(),
-            None => {}
+            Some(folder) if !stop.is_stopped() => folder.clear(),
+            Some(folder) if !folder.has_failed() => {
+                output::tell("note", "The same command resumes from here.")
+            }
+            _ => {}
         }
         Ok(kept)
     }
