@@ -25,8 +25,19 @@ fn archive() -> (Folder, PathBuf) {
 fn ensemble(folder: &Folder, out: &str, more: &[&dyn AsRef<OsStr>]) -> Value {
     let (data, out) = (folder.path("archive"), folder.path(out));
     json(
-        &[&[&"ensemble" as &dyn AsRef<OsStr>, &"--data", &data, &"--out", &out, &"--set=epochs=4"], more]
-            .concat(),
+        &[
+            &[
+                &"ensemble" as &dyn AsRef<OsStr>,
+                &"--data",
+                &data,
+                &"--out",
+                &out,
+                &"--set=epochs=4",
+                &"--device=cpu",
+            ],
+            more,
+        ]
+        .concat(),
     )
 }
 
@@ -64,7 +75,14 @@ fn a_run_fills_its_folder_and_its_settings_file_repeats_it() {
         assert!(fs::read_to_string(run(picture)).unwrap().contains(title), "{picture}");
     }
 
-    json(&[&"ensemble", &"--settings", &run("settings.yaml"), &"--out", &folder.path("again")]);
+    json(&[
+        &"ensemble",
+        &"--settings",
+        &run("settings.yaml"),
+        &"--out",
+        &folder.path("again"),
+        &"--device=cpu",
+    ]);
     assert!(
         fs::read(folder.path("again/lite-diverse/Wrist/model.safetensors")).unwrap()
             == fs::read(run("model.safetensors")).unwrap()
@@ -87,6 +105,7 @@ fn a_member_added_in_any_way_is_the_one_that_a_straight_run_trains() {
         &first,
         &"--from",
         &second,
+        &"--device=cpu",
         &"--out",
         &folder.path("three.safetensors"),
     ]);

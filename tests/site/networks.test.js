@@ -97,6 +97,16 @@ test("when the GPU is lost in the middle of a run, the CPU carries on", async (t
   faults.length = 0;
 });
 
+test("if the GPU's workers cannot start, the CPU's take over", async (t) => {
+  const { site, page, faults } = await open(t, { flags: WEBGPU });
+  site.patch = (name, body) => (name === "gpu_bg.wasm" ? body.subarray(0, 1000) : body);
+  await choose(page, /^CNN A/, { device: "gpu", epochs: 3 });
+  await train(page);
+  assert.equal(await fact(page, "Trained on"), "CPU");
+  await page.getByText(/The GPU could not be used/).waitFor();
+  faults.length = 0;
+});
+
 test("curves and the time left show during a run, and a stop keeps the best so far", async (t) => {
   const { page } = await open(t, { query: "?workers=1" });
   await choose(page, /^ResNet/, { epochs: 50_000 });
@@ -148,18 +158,30 @@ const PREPARATIONS = {
   "its first use": async (page) => {
     await choose(page, /^CNN A/, { epochs: 2 });
     await train(page);
-    await page.waitForFunction(() => caches.match("nets_bg.wasm"));
+    await page.evaluate(async () => {
+      while (!(await caches.match("nets_bg.wasm"))) await new Promise((resolve) => setTimeout(resolve, 50));
+    });
   },
   "everything was fetched": async (page) => {
     await button(page, "Fetch everything for offline use").click();
     await button(page, "Everything is ready for offline use").waitFor();
+  },
+  "everything was fetched and the site was updated": async (page, site) => {
+    await PREPARATIONS["everything was fetched"](page);
+    site.patch = (name, body) => (name === "service-worker.js" ? body.toString().replace('version: "', 'version: "2') : body);
+    await page.evaluate(async () => {
+      const changed = new Promise((resolve) => navigator.serviceWorker.addEventListener("controllerchange", resolve));
+      await (await navigator.serviceWorker.ready).update();
+      await changed;
+      while ((await caches.keys()).length > 1) await new Promise((resolve) => setTimeout(resolve, 50));
+    });
   },
 };
 
 for (const [name, prepare] of Object.entries(PREPARATIONS)) {
   test(`a network trains offline after ${name}`, async (t) => {
     const { site, context, page } = await open(t);
-    await prepare(page);
+    await prepare(page, site);
     site.stop();
     await context.setOffline(true);
     await page.reload();

@@ -28,6 +28,11 @@ fn scaled_down(epochs: usize, members: usize) -> impl Iterator<Item = Recipe> {
     })
 }
 
+/// Exact agreement is promised on the CPU only.
+fn on_cpu(seed: u64) -> Job {
+    Job::new(seed).with_device(Device::Cpu)
+}
+
 fn edited(data: &Dataset, edit: impl Fn(&mut Series)) -> Dataset {
     let mut series = Series::clone(data.series());
     edit(&mut series);
@@ -55,7 +60,7 @@ fn predict(model: &Model, test: &Dataset, job: &Job) -> Predictions {
 }
 
 fn accuracy(recipe: &Recipe, train: &Dataset, test: &Dataset) -> f64 {
-    let job = Job::new(0);
+    let job = on_cpu(0);
     let labels = predict(&fit(recipe, train, &job), test, &job).labels;
     (0..test.len()).filter(|&case| test.labels().name(case) == Some(&labels[case])).count() as f64
         / test.len() as f64
@@ -83,7 +88,7 @@ fn learns_from_unequal_lengths_and_gaps() {
         (gappy(waves(1, 30, 2, |case| 40 + case % 11)), gappy(waves(2, 30, 2, |case| 38 + case % 14)));
     for recipe in able_recipes() {
         assert!(accuracy(&recipe, &train, &test) >= 0.9, "{recipe:?}");
-        let notes = fit(&recipe, &train, &Job::new(0)).notes(&test).concat();
+        let notes = fit(&recipe, &train, &on_cpu(0)).notes(&test).concat();
         assert!(notes.contains("90 missing values") && notes.contains("steps"), "{notes}");
     }
 }
@@ -97,8 +102,8 @@ fn copes_with_flat_very_short_and_very_few_series() {
         [flat, hollow, waves(1, 9, 2, |_| 1), waves(1, 9, 2, |case| 1 + case), waves(1, 2, 2, |_| 200)];
     for recipe in recipes() {
         for train in &sets {
-            let model = fit(&recipe, train, &Job::new(0));
-            sets.iter().for_each(|test| drop(predict(&model, test, &Job::new(0))));
+            let model = fit(&recipe, train, &on_cpu(0));
+            sets.iter().for_each(|test| drop(predict(&model, test, &on_cpu(0))));
         }
     }
 }
@@ -109,7 +114,7 @@ fn a_class_with_one_case_is_learned_and_cross_validated() {
     for recipe in able_recipes() {
         assert_eq!(accuracy(&recipe, &train, &train.select(&[2])), 1.0, "{recipe:?}");
         let evaluation =
-            block_on(Evaluate::new(recipe).run(&train.clone().into(), &Job::new(0))).unwrap().evaluation;
+            block_on(Evaluate::new(recipe).run(&train.clone().into(), &on_cpu(0))).unwrap().evaluation;
         assert_eq!(evaluation.scores.per_class[2].recall, Some(0.0));
     }
 }
@@ -135,7 +140,6 @@ fn a_seed_gives_the_same_result_on_any_threads_or_workers() {
     let (train, test) = (waves(1, 40, 2, |_| 30), waves(2, 300, 2, |_| 30));
     for recipe in recipes() {
         let result = |job: Job| {
-            let job = job.with_device(Device::Cpu);
             let model = fit(&recipe, &train, &job);
             (model.save(), predict(&model, &test, &job))
         };
@@ -144,11 +148,11 @@ fn a_seed_gives_the_same_result_on_any_threads_or_workers() {
                 .num_threads(threads)
                 .build()
                 .unwrap()
-                .install(|| result(Job::new(5)))
+                .install(|| result(on_cpu(5)))
         };
         let expected = on_threads(1);
         assert!(
-            on_threads(5) == expected && result(Job::new(5).with_pool(Rc::new(Backwards))) == expected,
+            on_threads(5) == expected && result(on_cpu(5).with_pool(Rc::new(Backwards))) == expected,
             "{recipe:?}"
         );
     }
@@ -156,7 +160,7 @@ fn a_seed_gives_the_same_result_on_any_threads_or_workers() {
 
 #[test]
 fn a_case_is_predicted_alike_alone_and_in_company() {
-    let (train, test, job) = (waves(1, 21, 2, |_| 30), waves(2, 20, 2, |case| 5 + 3 * case), Job::new(0));
+    let (train, test, job) = (waves(1, 21, 2, |_| 30), waves(2, 20, 2, |case| 5 + 3 * case), on_cpu(0));
     for recipe in recipes() {
         let model = fit(&recipe, &train, &job);
         for (case, together) in predict(&model, &test, &job).probabilities.iter().enumerate() {
@@ -168,7 +172,7 @@ fn a_case_is_predicted_alike_alone_and_in_company() {
 
 #[test]
 fn every_choice_survives_saving_and_reloading() {
-    let (train, test, job) = (waves(1, 12, 3, |case| 20 + case), waves(2, 9, 3, |_| 25), Job::new(0));
+    let (train, test, job) = (waves(1, 12, 3, |case| 20 + case), waves(2, 9, 3, |_| 25), on_cpu(0));
     for (recipe, spec) in recipes().zip(SPECS) {
         for param in params(spec) {
             let ParamKind::Choice { options, .. } = param.kind else { continue };
@@ -185,7 +189,7 @@ fn every_choice_survives_saving_and_reloading() {
 #[test]
 fn a_damaged_or_newer_file_is_refused() {
     for recipe in recipes() {
-        let bytes = fit(&recipe, &waves(1, 9, 2, |_| 20), &Job::new(0)).save();
+        let bytes = fit(&recipe, &waves(1, 9, 2, |_| 20), &on_cpu(0)).save();
         let refusal = |bytes: &[u8]| Model::load(bytes).err().expect("a refusal").to_string();
         assert!(refusal(&bytes[..bytes.len() - 1]).contains("damaged"));
         assert!(refusal(b"@data\n1,2,3:a").contains("not a Serilab model"));
@@ -205,7 +209,7 @@ fn test_data_never_reaches_the_model() {
             let request =
                 Evaluate { keep_model: true, ..Evaluate::new(recipe.clone().set("normalize", "train")) };
             let problem = Problem { data: waves(1, 12, 2, |_| 20), test };
-            block_on(request.run(&problem, &Job::new(0))).unwrap().model.unwrap().bytes
+            block_on(request.run(&problem, &on_cpu(0))).unwrap().model.unwrap().bytes
         };
         assert!(model(Some(waves(2, 30, 2, |_| 50))) == model(None), "{recipe:?}");
     }
@@ -216,7 +220,7 @@ fn reports_rising_progress_and_stops_when_cancelled() {
     let problem = Problem::from(waves(1, 20, 1, |_| 20));
     for recipe in recipes() {
         let (sender, fractions) = std::sync::mpsc::channel();
-        let job = Job::new(0).with_progress(move |progress| sender.send(progress.fraction).unwrap());
+        let job = on_cpu(0).with_progress(move |progress| sender.send(progress.fraction).unwrap());
         block_on(Evaluate::new(recipe.clone()).run(&problem, &job)).unwrap();
         let fractions: Vec<f64> = fractions.try_iter().collect();
         assert!(
