@@ -28,7 +28,7 @@ fn main() -> Result<()> {
     };
     run.run(&job)?;
 
-    let load = |member| Model::load(&files::read(&folder.join(member).join("best.safetensors"))?.bytes);
+    let load = |member| files::model(&folder.join(member).join("best.safetensors"));
     let earlier = [load("member1")?, load("member2")?];
     let larger = Recipe::adding_to(earlier.iter().map(Model::card)).expect("there are earlier models");
     let (evaluation, _model) = block_on(Evaluate::new(larger).after(&earlier, &problem, &job))?;

@@ -7,12 +7,18 @@ use std::path::{Path, PathBuf};
 use serilab_core::text::{listed, quoted};
 
 use crate::formats::{self, Columns, File, Name, Split};
-use crate::{Error, Problem, Result};
+use crate::{Error, Model, Problem, Result};
 
 pub fn read(path: &Path) -> Result<File> {
     let name = path.display().to_string();
     let bytes = fs::read(path).map_err(|error| failed(path, "read", &error))?;
     Ok(File { name, bytes })
+}
+
+/// Opens a model file.
+pub fn model(path: &Path) -> Result<Model> {
+    let file = read(path)?;
+    Model::load(&file.bytes).map_err(|error| error.in_file(&file.name))
 }
 
 /// Opens a file, or a zip or folder that holds one data set, with its test split if it has one.

@@ -97,7 +97,7 @@ impl EnsembleRun<'_> {
         }
         let smaller = match self.stored(job.seed())? {
             Some(stored) if stored.evaluation.recipe.members() == self.recipe.members() => return Ok(stored),
-            Some(_) => Some(Model::load(&files::read(&self.folder.join(MODEL))?.bytes)?),
+            Some(_) => Some(files::model(&self.folder.join(MODEL))?),
             None => None,
         };
         let smaller =

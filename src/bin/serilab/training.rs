@@ -46,11 +46,7 @@ impl Training {
         if !self.from.is_empty() {
             file.from.clone_from(&self.from);
         }
-        let load = |path: &PathBuf| {
-            files::read(path)
-                .and_then(|file| Model::load(&file.bytes).map_err(|error| error.in_file(&file.name)))
-        };
-        let earlier = file.from.iter().map(load).collect::<Result<Vec<_>>>()?;
+        let earlier = file.from.iter().map(|path| files::model(path)).collect::<Result<Vec<_>>>()?;
         let inherited =
             Recipe::adding_to(earlier.iter().map(Model::card)).unwrap_or(Recipe::new(usual_method));
         let method = self.model.clone().or(file.model.clone()).unwrap_or(inherited.method.clone());

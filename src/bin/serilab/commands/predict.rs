@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use serilab::files;
-use serilab::{Model, Result, block_on};
+use serilab::{Result, block_on};
 
 use crate::inputs;
 use crate::options::Common;
@@ -19,8 +19,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
-    let file = files::read(&arguments.model)?;
-    let model = Model::load(&file.bytes).map_err(|error| error.in_file(&file.name))?;
+    let model = files::model(&arguments.model)?;
     let data = inputs::held_out(&arguments.file, &common.columns())?;
     let predictions = common.with_job(|job| block_on(model.predict(&data, job)))?;
     output::notes(&predictions.notes);
