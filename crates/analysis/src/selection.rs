@@ -48,19 +48,19 @@ pub fn rule(name: &str) -> Rule {
     if name == "sum" { Rule::Sum } else { Rule::Pairwise }
 }
 
-/// Whether the setting for [`CHANNELS`] or [`FEATURES`] asks for a selection.
+/// Whether the setting for [`CHANNELS`] or [`FEATURES`] asks the pipeline for a selection. With `auto` the method selects.
 pub fn is_on(params: &Params, which: Param) -> bool {
-    params.choice(which.key) != "none"
+    selects(params.choice(which.key))
+}
+
+pub fn selects(choice: &str) -> bool {
+    !matches!(choice, "none" | "auto")
 }
 
 /// The channels to keep, in order. All of them, if the data speaks for none.
 pub fn channels(params: &Params, sample: &Sample) -> Vec<usize> {
     let kept = match params.choice(CHANNELS.key) {
-        "significant" => {
-            let evidence =
-                Evidence::of(sample, &ClassMoments::of(sample), character::table(&sample.series).view());
-            (0..evidence.len()).filter(|&channel| evidence[channel].is_significant()).collect()
-        }
+        "significant" => significant(sample),
         name => {
             let members = sample.members();
             let present: Vec<usize> =
@@ -69,6 +69,12 @@ pub fn channels(params: &Params, sample: &Sample) -> Vec<usize> {
         }
     };
     or_all(kept, sample.channels())
+}
+
+/// The channels that differ between classes by more than chance.
+pub fn significant(sample: &Sample) -> Vec<usize> {
+    let evidence = Evidence::of(sample, &ClassMoments::of(sample), character::table(&sample.series).view());
+    (0..evidence.len()).filter(|&channel| evidence[channel].is_significant()).collect()
 }
 
 /// The steps to keep, in order. Each cell is scored on its own, since pooling channels can cancel a difference.
@@ -110,7 +116,11 @@ pub fn load(
     if !is_on(params, which) {
         return Ok(None);
     }
+    load_kept(tensors, which, total).map(Some)
+}
+
+pub fn load_kept(tensors: &mut Tensors, which: Param, total: usize) -> Result<Vec<usize>> {
     let kept: Vec<usize> = tensors.take::<u32>(which.key)?.into_iter().map(|index| index as usize).collect();
     let is_possible = kept.is_sorted_by(|a, b| a < b) && kept.last().is_some_and(|&last| last < total);
-    is_possible.then_some(Some(kept)).ok_or_else(|| Error::damaged("its selection is impossible"))
+    is_possible.then_some(kept).ok_or_else(|| Error::damaged("its selection is impossible"))
 }

@@ -33,7 +33,7 @@ impl Cancel {
         self.cancelled.store(true, Ordering::Relaxed);
     }
 
-    /// Makes networks finish with the best that they have. Other methods run to their end.
+    /// Makes networks and `auto` finish with the best that they have. Other methods run to their end.
     pub fn stop(&self) {
         self.stopped.store(true, Ordering::Relaxed);
     }
@@ -61,13 +61,16 @@ pub struct Meter {
     report: Arc<dyn Fn(Progress) + Send + Sync>,
     tell: Arc<dyn Fn(News) + Send + Sync>,
     cancel: Cancel,
+    /// Whether a stop, too, makes this part of the job fail.
+    dispensable: bool,
 }
 
 impl Job {
     /// A silent job on the current rayon pool.
     pub fn new(seed: u64) -> Self {
         let (report, tell, cancel) = (Arc::new(drop), Arc::new(drop), Cancel::default());
-        let meter = Meter { start: 0.0, share: 1.0, stage: String::new(), report, tell, cancel };
+        let meter =
+            Meter { start: 0.0, share: 1.0, stage: String::new(), report, tell, cancel, dispensable: false };
         Self { seed, device: Device::default(), meter, pool: None, checkpoints: None }
     }
 
@@ -105,6 +108,13 @@ impl Job {
         self
     }
 
+    /// For work that a stopped job can do without: a stop cancels it.
+    #[must_use]
+    pub fn dispensable(mut self) -> Self {
+        self.meter.dispensable = true;
+        self
+    }
+
     pub fn seed(&self) -> u64 {
         self.seed
     }
@@ -127,12 +137,16 @@ impl Job {
 
     /// Divides the job's progress into consecutive parts, in proportion to their expected costs.
     pub fn split<const N: usize>(&self, costs: [f64; N]) -> [Self; N] {
-        let total = costs.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        let mut start = 0.0;
-        costs.map(|cost| {
+        self.split_by(&costs).try_into().ok().expect("a part for each cost")
+    }
+
+    pub fn split_by(&self, costs: &[f64]) -> Vec<Self> {
+        let (total, mut start) = (costs.iter().sum::<f64>().max(f64::MIN_POSITIVE), 0.0);
+        let part = |cost| {
             start += cost / total;
             self.slice(start - cost / total, cost / total)
-        })
+        };
+        costs.iter().map(part).collect()
     }
 
     /// One of `count` equal parts of the job's progress.
@@ -258,7 +272,8 @@ impl Meter {
 
     /// Fails once the job is cancelled.
     pub fn check(&self) -> Result<()> {
-        if self.cancel.cancelled.load(Ordering::Relaxed) { Err(Error::cancelled()) } else { Ok(()) }
+        let ended = self.cancel.cancelled.load(Ordering::Relaxed) || (self.dispensable && self.is_stopped());
+        if ended { Err(Error::cancelled()) } else { Ok(()) }
     }
 }
 

@@ -1,8 +1,11 @@
-//! What a method that learns epoch by epoch shares with whoever runs it.
+//! What a method that learns in stages shares with whoever runs it.
+
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Tensors;
+use crate::text::percent;
 
 /// Where networks compute. It changes no setting of a model, which runs on any device.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -61,7 +64,38 @@ pub struct Account {
     pub device: Option<String>,
     /// For each pair of members with feature maps, the mean cosine between their maps.
     pub similarity: Vec<Vec<f64>>,
+    /// What a method that mixes others has mixed.
+    pub mix: Vec<Ingredient>,
+    /// The channels that the method itself chose from those it was given, if it left any out.
+    pub channels: Option<Vec<usize>>,
     pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ingredient {
+    pub name: String,
+    /// Its share of the vote, from 0 to 1.
+    pub weight: f64,
+    /// On training cases that it had not seen, where there were any.
+    pub accuracy: Option<f64>,
+}
+
+/// The answer that a stop would give now.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Interim {
+    /// On held-out training cases, where there were any.
+    pub accuracy: Option<f64>,
+    pub members: usize,
+    pub planned: usize,
+}
+
+impl fmt::Display for Interim {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "So far {} of {} methods", self.members, self.planned)?;
+        self.accuracy.map_or(Ok(()), |accuracy| {
+            write!(f, ", right on {} of held-out training cases", percent(accuracy))
+        })
+    }
 }
 
 /// What happens during a job, beyond its progress.
@@ -74,6 +108,7 @@ pub enum News {
     Ended(usize),
     /// A member's latest epochs.
     Learned(usize, Vec<Epoch>),
+    Interim(Interim),
     /// A sentence for the user that should not wait for the end.
     Note(String),
 }

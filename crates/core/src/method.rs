@@ -37,10 +37,26 @@ pub struct Spec {
     /// The options of its `preset` parameter that change other defaults.
     pub presets: &'static [Preset],
     pub accepts: Accepts,
-    /// Whether a saved model holds training series, which matters to anyone who shares one.
-    pub keeps_training_data: bool,
+    #[serde(rename = "keeps_training_data")]
+    pub keeps: Keeps,
     /// Networks learn epoch by epoch, on any device, and can be stopped early.
     pub network: bool,
+}
+
+/// What a saved model holds of the training series, which matters to anyone who shares one.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(into = "bool")]
+pub enum Keeps {
+    Nothing,
+    /// Short pieces of them.
+    Pieces,
+    Cases,
+}
+
+impl From<Keeps> for bool {
+    fn from(keeps: Keeps) -> Self {
+        keeps != Keeps::Nothing
+    }
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -67,6 +83,47 @@ pub struct Training {
     pub units: Vec<Vec<usize>>,
     /// What earlier models of these very cases saved. A network takes their members as its first.
     pub earlier: Vec<Tensors>,
+}
+
+impl Training {
+    pub fn class_sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.classes];
+        self.targets.iter().for_each(|&class| sizes[class] += 1);
+        sizes
+    }
+
+    /// The units, or single cases if there is only one unit and so nothing to hold it out against.
+    pub fn inner_units(&self) -> Vec<Vec<usize>> {
+        if self.units.len() > 1 {
+            self.units.clone()
+        } else {
+            (0..self.targets.len()).map(|case| vec![case]).collect()
+        }
+    }
+
+    /// The same cases with other values.
+    pub fn with_series(&self, series: Arc<Series>) -> Self {
+        Self {
+            series,
+            targets: self.targets.clone(),
+            classes: self.classes,
+            units: self.units.clone(),
+            earlier: Vec::new(),
+        }
+    }
+
+    /// These cases, in this order.
+    pub fn select(&self, cases: &[usize]) -> Self {
+        let mut places = vec![None; self.targets.len()];
+        cases.iter().enumerate().for_each(|(place, &case)| places[case] = Some(place));
+        let units =
+            self.units.iter().map(|unit| unit.iter().filter_map(|&case| places[case]).collect::<Vec<_>>());
+        Self {
+            targets: cases.iter().map(|&case| self.targets[case]).collect(),
+            units: units.filter(|unit| !unit.is_empty()).collect(),
+            ..self.with_series(Arc::new(self.series.select(cases)))
+        }
+    }
 }
 
 /// A fitted method.

@@ -54,10 +54,35 @@ impl Tensors {
         self.0.insert(name.to_owned(), Tensor { shape: shape.to_vec(), data: T::wrap(values) });
     }
 
+    /// Adds what `save` puts, with `prefix` before each name.
+    pub fn nest(&mut self, prefix: &str, save: &dyn Fn(&mut Self)) {
+        let mut inner = Self::default();
+        save(&mut inner);
+        self.0.extend(inner.0.into_iter().map(|(name, tensor)| (format!("{prefix}{name}"), tensor)));
+    }
+
+    /// Removes the tensors under `prefix`, and gives them without it.
+    pub fn unnest(&mut self, prefix: &str) -> Self {
+        let mut inner = Self::default();
+        for (name, tensor) in std::mem::take(&mut self.0) {
+            match name.strip_prefix(prefix) {
+                Some(name) => inner.0.insert(name.to_owned(), tensor),
+                None => self.0.insert(name, tensor),
+            };
+        }
+        inner
+    }
+
     /// Removes a tensor of any shape.
     pub fn take<T: Element>(&mut self, name: &str) -> Result<Vec<T>> {
         let values = self.0.remove(name).and_then(|tensor| T::unwrap(tensor.data));
         values.ok_or_else(|| Error::damaged(format_args!("`{name}` is missing")))
+    }
+
+    /// Removes a tensor of any shape that must have only finite values.
+    pub fn take_finite<T: Element>(&mut self, name: &str) -> Result<Vec<T>> {
+        let shape = self.0.get(name).map(|tensor| tensor.shape.clone()).unwrap_or_default();
+        self.take_shaped(name, &shape)
     }
 
     /// Removes a tensor that must have this shape and only finite values.

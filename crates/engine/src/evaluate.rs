@@ -3,7 +3,7 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use serilab_core::text::{listed, quoted};
-use serilab_core::{Dataset, Error, Job, Labels, Result, argmax, mean_vote};
+use serilab_core::{Dataset, Error, Job, Keeps, Labels, Result, argmax, mean_vote};
 use web_time::Instant;
 
 use crate::fit::notes;
@@ -174,7 +174,7 @@ impl Trial {
         let passes = match crate::spec(&self.recipe.method)? {
             spec if spec.network => 3 * self.recipe.check()?.integer("epochs"),
             // A method that keeps its training data does its work when it predicts.
-            spec if spec.keeps_training_data => 0,
+            spec if spec.keeps == Keeps::Cases => 0,
             _ => 2,
         };
         let fit_cost = passes as f64 * train.len() as f64;
@@ -223,6 +223,7 @@ impl Trial {
             histories: account.histories,
             device: account.device,
             members: Members::new(&votes, &truth, account.similarity),
+            mix: account.mix,
             partial: partial || account.partial,
         }
     }

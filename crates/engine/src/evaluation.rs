@@ -3,7 +3,7 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use serilab_core::text::count;
-use serilab_core::{History, argmax, mean_vote};
+use serilab_core::{History, Ingredient, argmax, mean_vote};
 
 use crate::{Recipe, Scores};
 
@@ -30,6 +30,9 @@ pub struct Evaluation {
     pub device: Option<String>,
     #[serde(default)]
     pub members: Members,
+    /// What the last model mixed, if it is a mix of methods.
+    #[serde(default)]
+    pub mix: Vec<Ingredient>,
 }
 
 /// How the members of an ensemble do. A method that is no ensemble is its own only member.
@@ -85,6 +88,17 @@ pub struct Outcome {
 }
 
 impl Evaluation {
+    /// The expected calibration error (Guo et al. 2017): the mean gap between confidence and accuracy, over 15
+    /// equal ranges of confidence.
+    pub fn calibration_error(&self) -> f64 {
+        let mut gaps = [0.0; 15];
+        for outcome in &self.outcomes {
+            let range = ((outcome.confidence * gaps.len() as f64) as usize).min(gaps.len() - 1);
+            gaps[range] += outcome.confidence - f64::from(outcome.predicted == outcome.truth);
+        }
+        gaps.iter().map(|gap| gap.abs()).sum::<f64>() / self.outcomes.len() as f64
+    }
+
     /// Such as `40 test cases`.
     pub fn basis(&self) -> String {
         match self.protocol {

@@ -7,12 +7,22 @@ use serilab_analysis::selection;
 use serilab_core::text::quoted;
 use serilab_core::{Error, Method, Param, Params, Result, Spec, WorkKind};
 use serilab_methods::preprocess::{LENGTHS, NORMALIZE};
-use serilab_methods::{neighbours, networks, rocket};
+use serilab_methods::{family, neighbours, networks, quant};
 
 use crate::ModelCard;
 
 /// The first is the default.
-const METHODS: [Method; 3] = [rocket::METHOD, neighbours::DTW, neighbours::EUCLIDEAN];
+const METHODS: [Method; 9] = [
+    serilab_auto::METHOD,
+    family::ROCKET,
+    family::MINIROCKET,
+    family::MULTIROCKET,
+    family::HYDRA,
+    family::MULTIROCKET_HYDRA,
+    quant::METHOD,
+    neighbours::DTW,
+    neighbours::EUCLIDEAN,
+];
 
 #[cfg(feature = "nets")]
 const NETWORKS: &[Method] = &serilab_nets::METHODS;
@@ -48,10 +58,13 @@ pub(crate) fn method(id: &str) -> Result<&'static Method> {
     })
 }
 
-/// A method's own parameters, then those of the pipeline around it.
+/// A method's own parameters, then those of the pipeline around it, which it may declare in its own way.
 pub fn params(spec: &Spec) -> Vec<Param> {
-    let shared = [Some(NORMALIZE), spec.accepts.unequal_lengths.then_some(LENGTHS)];
-    spec.params.iter().copied().chain(shared.into_iter().flatten()).chain(selection::PARAMS).collect()
+    let lengths = spec.accepts.unequal_lengths.then_some(LENGTHS);
+    let shared: Vec<Param> = [NORMALIZE].into_iter().chain(lengths).chain(selection::PARAMS).collect();
+    let find = |among: &[Param], key| among.iter().copied().find(|param| param.key == key);
+    let own = spec.params.iter().copied().filter(|param| find(&shared, param.key).is_none());
+    own.chain(shared.iter().map(|&param| find(spec.params, param.key).unwrap_or(param))).collect()
 }
 
 /// The code for work that reaches a worker under this name.
@@ -109,7 +122,8 @@ impl Recipe {
     #[must_use]
     pub fn with_method(mut self, method: &str) -> Self {
         let declared = spec(method).map(params).unwrap_or_default();
-        self.settings.retain(|key, _| declared.iter().any(|param| param.key == key));
+        self.settings
+            .retain(|key, value| declared.iter().any(|param| param.key == key && param.parse(value).is_ok()));
         Self { method: method.to_owned(), ..self }
     }
 
@@ -134,6 +148,11 @@ impl Recipe {
         spec(&self.method).is_ok_and(|spec| spec.network)
     }
 
+    /// Whether a stop makes it finish early with what it has.
+    pub fn can_stop(&self) -> bool {
+        self.is_network() || self.method.eq_ignore_ascii_case(SPECS[0].id)
+    }
+
     /// The same recipe with every default written out, so that it outlives a change of defaults.
     pub fn complete(&self) -> Result<Self> {
         Ok(Self { method: spec(&self.method)?.id.to_owned(), settings: self.check()?.settings() })
@@ -142,7 +161,7 @@ impl Recipe {
     /// The recipe without any selection, and with: as it is set, or else the kind that suits this many channels.
     pub fn without_and_with_selection(&self, channels: usize) -> [Self; 2] {
         let (by_channel, by_step) = (selection::CHANNELS.key, selection::FEATURES.key);
-        let is_on = |key| self.settings.get(key).is_some_and(|value| value != "none");
+        let is_on = |key| self.settings.get(key).is_some_and(|value| selection::selects(value));
         let with = match channels {
             _ if is_on(by_channel) || is_on(by_step) => self.clone(),
             1 => self.clone().set(by_step, "f-test"),

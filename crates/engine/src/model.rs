@@ -4,7 +4,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use serilab_analysis::Sample;
 use serilab_core::text::{count, listed, quoted};
-use serilab_core::{Account, Classifier, Dataset, Error, Job, Result, Tensors, Training, mean_vote};
+use serilab_core::{Account, Classifier, Dataset, Error, Job, Keeps, Result, Tensors, Training, mean_vote};
 use serilab_formats::container::Container;
 use serilab_methods::networks::STRUCTURAL;
 use serilab_methods::preprocess::NORMALIZE;
@@ -43,10 +43,15 @@ impl ModelCard {
 
     /// What to tell someone who is about to save or share the model, if anything.
     pub fn privacy_note(&self) -> Option<String> {
-        crate::spec(&self.recipe.method).is_ok_and(|spec| spec.keeps_training_data).then(|| {
-            let cases = count(self.training_cases, "training case");
-            format!("This model file contains the {cases}. Share it only as you would share the data.")
-        })
+        let part = match crate::spec(&self.recipe.method).ok()?.keeps {
+            Keeps::Nothing => return None,
+            Keeps::Pieces => "many short pieces of ",
+            Keeps::Cases => "",
+        };
+        let cases = count(self.training_cases, "training case");
+        Some(format!(
+            "This model file contains {part}the {cases}. Share it only as you would share the data."
+        ))
     }
 }
 
@@ -156,7 +161,7 @@ impl Model {
 
     /// Which channels and steps of its training data the model kept, as sentences for the user.
     pub fn selection_notes(&self, train: &Dataset) -> Vec<String> {
-        self.pipeline.selection_notes(train)
+        self.pipeline.selection_notes(train, self.account().channels)
     }
 
     /// The bytes of a model file.

@@ -57,9 +57,10 @@ impl Pipeline {
         self.preprocessor.completer().notes(&narrowed(series, self.channels.as_deref()))
     }
 
-    /// What was selected from the training data, as sentences for the user.
-    pub fn selection_notes(&self, train: &Dataset) -> Vec<String> {
-        let channels = self.channels.as_ref().map(|kept| {
+    /// What was selected from the training data, here or by the method, as sentences for the user.
+    pub fn selection_notes(&self, train: &Dataset, chosen: Option<Vec<usize>>) -> Vec<String> {
+        // A method chooses only where the pipeline does not.
+        let channels = chosen.as_ref().or(self.channels.as_ref()).map(|kept| {
             let names = listed(kept.iter().map(|&channel| train.channel_title(channel)));
             format!(
                 "Kept {} of {}: {names}.",

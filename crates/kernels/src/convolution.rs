@@ -2,13 +2,12 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
-use crate::lanes::{InstructionSet, Lanes, longest};
+use crate::signals::{MARGIN, Signals, Sink};
 use crate::vector::{greatest, load};
 
-/// Outputs computed together: enough independent sums to hide the latency of a multiply-add.
-const TILE: usize = 8;
-/// Zeros kept on each side of a channel. A tap that reads further out is skipped instead.
-const MARGIN: usize = TILE - 1;
+/// Outputs computed together: enough independent sums to hide the latency of a multiply-add. A tap that reads
+/// beyond the margin is skipped.
+const TILE: usize = MARGIN + 1;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Kernel<'a> {
@@ -32,35 +31,17 @@ impl Kernel<'_> {
     }
 }
 
-/// Cases laid out for convolution: channel after channel.
-pub struct Signals {
-    lanes: Lanes,
-    /// The vectors in one channel, with its margins.
-    stride: usize,
-}
-
 impl Signals {
-    /// Takes at most `set.width()` cases, each given channel after channel.
-    pub fn new(set: InstructionSet, channels: usize, cases: &[&[f32]]) -> Self {
-        let stride = longest(channels, cases) + 2 * MARGIN;
-        let place = |channel, step| channel * stride + MARGIN + step;
-        Self { lanes: Lanes::pack(set, channels, cases, channels * stride, place), stride }
-    }
-
-    /// Writes a row per case to `features`. A row holds, for each kernel, the proportion of
-    /// positive outputs and then the greatest output.
-    pub fn pool(&self, kernels: &[Kernel<'_>], features: &mut [f32]) {
-        assert_eq!(features.len(), self.lanes.lengths.len() * kernels.len() * 2);
-        dispatch!(self.lanes.set.0, simd => self.pool_with(simd, kernels, features));
+    /// For each kernel, the proportion of positive outputs and then the greatest output.
+    pub fn pool(&self, kernels: &[Kernel<'_>], sink: &mut Sink<'_>) {
+        dispatch!(self.lanes.set.0, simd => self.pool_with(simd, kernels, sink));
     }
 
     #[inline(always)]
-    fn pool_with<S: Simd>(&self, simd: S, kernels: &[Kernel<'_>], features: &mut [f32]) {
-        let lengths = &self.lanes.lengths;
-        let shortest = lengths.iter().copied().min().unwrap_or(0);
-        let longest = self.stride - 2 * MARGIN;
-        let steps = S::i32s::from_fn(simd, |lane| lengths.get(lane).copied().unwrap_or(longest) as i32);
-        for (index, kernel) in kernels.iter().enumerate() {
+    fn pool_with<S: Simd>(&self, simd: S, kernels: &[Kernel<'_>], sink: &mut Sink<'_>) {
+        let (steps, longest) = (self.steps(simd), self.longest);
+        let shortest = steps.reduce_min() as usize;
+        for kernel in kernels {
             let lost = ((kernel.taps() - 1) * kernel.dilation) as i32 - 2 * kernel.padding as i32;
             let mut pooled = Pooled::<S> {
                 positives: S::i32s::splat(simd, 0),
@@ -80,11 +61,8 @@ impl Signals {
                 3..=4 => pooled.add(simd, first, self.convolve::<S, 4>(simd, kernel, first)),
                 _ => pooled.add(simd, first, self.convolve::<S, TILE>(simd, kernel, first)),
             }
-            let share = pooled.positives.to_float::<S::f32s>() / pooled.outputs.to_float::<S::f32s>();
-            for lane in 0..lengths.len() {
-                let pair = [share.as_slice()[lane], pooled.peak.as_slice()[lane]];
-                features[2 * (lane * kernels.len() + index)..][..2].copy_from_slice(&pair);
-            }
+            sink.push::<S>(pooled.positives.to_float::<S::f32s>() / pooled.outputs.to_float::<S::f32s>());
+            sink.push::<S>(pooled.peak);
         }
     }
 
@@ -92,10 +70,10 @@ impl Signals {
     #[inline(always)]
     fn convolve<S: Simd, const N: usize>(&self, simd: S, kernel: &Kernel<'_>, first: usize) -> [S::f32s; N] {
         let width = S::f32s::LEN;
-        let (taps, span) = (kernel.taps(), self.stride * width);
+        let taps = kernel.taps();
         let mut sums = [S::f32s::splat(simd, kernel.bias); N];
         for (slot, &channel) in kernel.channels.iter().enumerate() {
-            let signal = &self.lanes.values()[channel as usize * span..][..span];
+            let signal = self.channel::<S>(channel);
             let last_start = signal.len() - N * width;
             // Left of the margin this wraps to a huge number, so one test covers both ends.
             let mut start = (first + MARGIN).wrapping_sub(kernel.padding).wrapping_mul(width);

@@ -28,3 +28,9 @@ pub fn least<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
 pub fn greatest<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
     if cfg!(target_family = "wasm") { a.simd_lt(b).select(b, a) } else { a.max(b) }
 }
+
+#[inline(always)]
+pub fn clamped<S: Simd>(simd: S, value: S::f32s, limit: f32) -> S::f32s {
+    let limit = S::f32s::splat(simd, limit);
+    greatest::<S>(least::<S>(value, limit), -limit)
+}

@@ -1,7 +1,7 @@
 //! What the networks declare. They are built in `serilab-nets`, which a program that only lists them
 //! need not link.
 
-use serilab_core::{Accepts, Param, ParamKind, Preset, Spec};
+use serilab_core::{Accepts, Keeps, Param, ParamKind, Preset, Spec};
 
 pub const SPECS: [&Spec; 8] =
     [&CNN, &LSTM, &CNN_LSTM, &TRANSFORMER, &RESNET, &INCEPTION_TIME, &LITE, &LITE_DIVERSE];
@@ -18,7 +18,7 @@ const NETWORK: Spec = Spec {
     params: &[],
     presets: &[Preset { name: "study", settings: concat!("epochs=300 batch=32 ", study!()) }],
     accepts: Accepts { multichannel: true, unequal_lengths: false },
-    keeps_training_data: false,
+    keeps: Keeps::Nothing,
     network: true,
 };
 

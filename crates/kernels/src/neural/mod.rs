@@ -7,7 +7,7 @@ pub mod filters;
 pub mod lstm;
 pub mod norm;
 pub mod pool;
-mod product;
+pub(crate) mod product;
 pub mod separable;
 mod winograd;
 

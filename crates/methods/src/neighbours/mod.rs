@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use ndarray::Array2;
 use serilab_core::text::count;
 use serilab_core::{
-    Accepts, Classifier, Error, Job, Method, Param, ParamKind, Params, Result, Series, Spec, Tensors,
+    Accepts, Classifier, Error, Job, Keeps, Method, Param, ParamKind, Params, Result, Series, Spec, Tensors,
     Training, WorkKind,
 };
 
@@ -50,7 +50,7 @@ pub const DTW: Method = Method {
         params: &[WARP, K, CHANNELS, COST],
         presets: &[],
         accepts: Accepts { multichannel: true, unequal_lengths: true },
-        keeps_training_data: true,
+        keeps: Keeps::Cases,
         network: false,
     },
     fit: |params, train, _| Box::pin(async { Neighbours::fit(params, warped(params), train) }),
@@ -70,7 +70,7 @@ pub const EUCLIDEAN: Method = Method {
         params: &[K, COST],
         presets: &[],
         accepts: Accepts { multichannel: true, unequal_lengths: false },
-        keeps_training_data: true,
+        keeps: Keeps::Cases,
         network: false,
     },
     fit: |params, train, _| Box::pin(async { Neighbours::fit(params, Metric::Lockstep, train) }),

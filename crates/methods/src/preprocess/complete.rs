@@ -111,7 +111,7 @@ fn filled(series: &Arc<Series>, fallback: impl Fn(usize) -> f32) -> Arc<Series> 
 }
 
 /// Every case resampled linearly to `steps` steps, keeping its first and last value.
-fn stretched(series: &Series, steps: usize) -> Series {
+pub fn stretched(series: &Series, steps: usize) -> Series {
     Series::from_fn([series.len(), series.channels(), steps], |case, channel, step| {
         let values = series.channel(case, channel);
         let position = step as f64 * (values.len() - 1) as f64 / (steps - 1).max(1) as f64;

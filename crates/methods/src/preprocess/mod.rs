@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serilab_core::{Error, Param, ParamKind, Params, Result, Series, Tensors};
 
-pub use complete::Completer;
+pub use complete::{Completer, stretched};
 pub use moments::{Moments, sum};
 
 pub const NORMALIZE: Param = Param {
@@ -16,8 +16,14 @@ pub const NORMALIZE: Param = Param {
     help: "`series` gives each channel of each case mean 0 and deviation 1, so only shape counts. `train` \
            scales each channel by its training statistics, so level and size count too. `step` does that \
            for each step of each channel. `none` keeps the values.",
-    kind: ParamKind::Choice { default: "series", options: &["series", "train", "step", "none"] },
+    kind: ParamKind::Choice { default: "series", options: SCALINGS },
 };
+
+const SCALINGS: &[&str] = &["series", "train", "step", "none"];
+
+/// [`NORMALIZE`] for a method that is defined on the values as they are.
+pub const UNSCALED: Param =
+    Param { kind: ParamKind::Choice { default: "none", options: SCALINGS }, ..NORMALIZE };
 
 pub const LENGTHS: Param = Param {
     key: "lengths",
@@ -57,7 +63,7 @@ impl Preprocessor {
     fn new(params: &Params, completer: Completer, steps: Option<Vec<Moments>>) -> Self {
         let scaling = match params.choice(NORMALIZE.key) {
             "series" => Scaling::Series,
-            "train" => Scaling::Train,
+            "train" | "auto" => Scaling::Train,
             _ => steps.map_or(Scaling::None, Scaling::Step),
         };
         Self { completer, scaling }
@@ -70,19 +76,19 @@ impl Preprocessor {
     /// The series as a method takes them: without gaps, and scaled.
     pub fn apply(&self, series: &Arc<Series>) -> Result<Arc<Series>> {
         let mut series = self.completer.apply(series);
-        if self.scaling != Scaling::None {
+        if self.scaling == Scaling::Series {
+            standardise_each(Arc::make_mut(&mut series));
+        } else if self.scaling != Scaling::None {
             let series = Arc::make_mut(&mut series);
             for case in 0..series.len() {
                 for (channel, &trained) in self.completer.moments.iter().enumerate() {
                     let values = series.channel_mut(case, channel);
-                    match &self.scaling {
-                        Scaling::Series => Moments::of([&*values].into_iter()).standardise(values),
-                        Scaling::Step(steps) => {
-                            let steps = &steps[channel * values.len()..];
-                            values.chunks_mut(1).zip(steps).for_each(|(value, step)| step.standardise(value));
-                        }
-                        _ => trained.standardise(values),
-                    }
+                    let Scaling::Step(steps) = &self.scaling else {
+                        trained.standardise(values);
+                        continue;
+                    };
+                    let steps = &steps[channel * values.len()..];
+                    values.chunks_mut(1).zip(steps).for_each(|(value, step)| step.standardise(value));
                 }
             }
         }
@@ -120,6 +126,16 @@ impl Preprocessor {
         let completer =
             Completer { moments, lengths, steps: (stretch || steps.is_some()).then_some(lengths.1) };
         Ok(Self::new(params, completer, steps))
+    }
+}
+
+/// Gives each channel of each case mean 0 and deviation 1.
+pub fn standardise_each(series: &mut Series) {
+    for case in 0..series.len() {
+        for channel in 0..series.channels() {
+            let values = series.channel_mut(case, channel);
+            Moments::of([&*values].into_iter()).standardise(values);
+        }
     }
 }
 

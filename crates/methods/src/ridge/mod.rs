@@ -1,109 +1,109 @@
-//! Ridge classification on standardised features, with the penalty chosen by leaving out each case
-//! (or each group) in closed form.
+//! Ridge classification, with the penalty chosen by leaving out each case (or each group) in closed form.
 
-mod calibrate;
-mod head;
+mod design;
 mod solve;
 
-use ndarray::{Array2, ArrayView2, Axis, s};
-use serilab_core::text::{count, grouped};
-use serilab_core::{Error, Job, Result, Training, WorkKind};
+use ndarray::Array2;
+use serilab_core::{Error, Job, Result, Training};
 
-pub use head::Head;
+pub use design::Design;
+pub use solve::{System, solve_definite};
 
-use crate::gram::{self, Form, Gram, Scaler};
-use crate::matrix::{as_matrix, to_array};
-use solve::{Solution, System};
+use crate::calibrate::Jury;
+use crate::gram::Triangle;
+use crate::linear::HeldOut;
 
-pub const WORK: [WorkKind; 2] = [WorkKind::of::<Gram>(), WorkKind::of::<System>()];
+/// Beyond this the cubic cost of a ridge is out of proportion, unless the features are few and the groups small.
+pub const MOST_CASES: usize = 8_000;
+const FEW: usize = 1_024;
+/// A browser gives one worker 4 GB. The program has the same limit, so that both fit the same model.
+const MOST_BYTES: f64 = 3.2e9;
 
-const PENALTIES: usize = 10;
-
-/// The most memory that a fit may need: a browser gives one worker 4 GB.
-const MOST_BYTES: f64 = if cfg!(target_family = "wasm") { 3.2e9 } else { 16e9 };
-
-/// Refuses a problem whose matrices cannot be held.
-pub fn check_size(cases: usize, features: usize) -> Result<()> {
+/// Whether a ridge is the right tool for a table of this size.
+pub fn suits(train: &Training, features: usize) -> bool {
+    let (cases, largest) = (train.targets.len(), train.inner_units().iter().map(Vec::len).max().unwrap_or(0));
     let (cells, side) = (cases as f64 * features as f64, cases.min(features) as f64);
-    let copies = if cases > features { 5.0 } else { 1.0 };
-    let bytes = 4.0 * copies * cells + 4.0 * 8.0 * side * side;
-    if bytes <= MOST_BYTES {
-        return Ok(());
+    let copies = if cases > features { 6.0 } else { 1.0 };
+    (cases <= MOST_CASES || features.max(largest) <= FEW)
+        && 4.0 * copies * cells + 32.0 * side * side <= MOST_BYTES
+}
+
+/// Costs are roughly in `f32` multiply-adds.
+pub fn gram_cost(cases: usize, features: usize) -> f64 {
+    cases as f64 * features as f64 * (100.0 + cases.min(features) as f64 / 2.0)
+}
+
+/// Penalties at equal ratios.
+#[derive(Debug, Clone, Copy)]
+pub struct Penalties {
+    /// The powers of ten of the first and the last.
+    pub powers: [f64; 2],
+    pub count: usize,
+    /// Whether they are multiples of a case's mean squared length.
+    pub relative: bool,
+}
+
+impl Penalties {
+    pub const ROCKET: Self = Self { powers: [-3.0, 3.0], count: 10, relative: false };
+
+    pub fn cost(self, cases: usize, features: usize) -> f64 {
+        1.5 * self.count as f64 * (cases.min(features) as f64).powi(2) * cases as f64
     }
-    Err(Error::new(
-        format!(
-            "training on {} with {} features needs about {:.0} GB of memory, and the limit here is {:.0} GB",
-            count(cases, "case"),
-            grouped(features),
-            (bytes / 1e9).ceil(),
-            MOST_BYTES / 1e9
-        ),
-        "Use fewer kernels, such as 1000, or fewer cases.",
-    ))
 }
 
-/// Roughly how many `f32` multiply-adds a fit is worth, to apportion progress.
-pub fn cost(cases: usize, features: usize) -> f64 {
-    stage_costs(cases, features).iter().sum()
+pub struct Solution {
+    /// A row per case, or in the primal form per feature.
+    pub coefficients: Array2<f64>,
+    pub intercepts: Vec<f64>,
 }
 
-fn stage_costs(cases: usize, features: usize) -> [f64; 2] {
-    let (side, other) = (cases.min(features) as f64, cases.max(features) as f64);
-    [side * side * other, PENALTIES as f64 * side * side * cases as f64]
+impl Solution {
+    pub fn scaled(&self, coefficients: f64, intercepts: f64) -> Self {
+        Self {
+            coefficients: self.coefficients.map(|coefficient| coefficient * coefficients),
+            intercepts: self.intercepts.iter().map(|intercept| intercept * intercepts).collect(),
+        }
+    }
 }
 
-/// Fits a head to `features`, which has a row per training case.
-pub async fn fit(features: ArrayView2<'_, f32>, train: &Training, job: &Job) -> Result<Head> {
-    let (cases, width) = features.dim();
-    let scaler = Scaler::fit(features);
-    let mut targets =
-        Array2::from_shape_fn(
-            (cases, train.classes),
-            |(case, class)| {
-                if train.targets[case] == class { 1.0 } else { -1.0 }
-            },
-        );
-    let intercepts = targets.mean_axis(Axis(0)).expect("there are training cases");
-    targets -= &intercepts;
+/// `gram` holds the products of centred cases. In the primal form it holds those of features, and `rows` the cases.
+pub async fn solve(
+    gram: Triangle,
+    rows: Option<Array2<f64>>,
+    penalties: Penalties,
+    train: &Training,
+    job: &Job,
+) -> Result<(Solution, HeldOut)> {
+    let cases = train.targets.len();
+    let mut intercepts = vec![-1.0; train.classes];
+    train.targets.iter().for_each(|&class| intercepts[class] += 2.0 / cases as f64);
+    let sign = |case: usize, class| if train.targets[case] == class { 1.0 } else { -1.0 };
+    let targets =
+        Array2::from_shape_fn((cases, train.classes), |(case, class)| sign(case, class) - intercepts[class]);
 
-    // With a single group there is nothing to hold it out against.
-    let units =
-        if train.units.len() > 1 { train.units.clone() } else { (0..cases).map(|case| vec![case]).collect() };
-    let form = if cases > width { Form::Primal } else { Form::Dual };
-    let [multiplying, solving] = job.split(stage_costs(cases, width));
-    let gram = gram::gram(features, &scaler, form, &multiplying.stage("Comparing cases")).await?;
-    let system = System::new(form, gram, || scaler.apply(features, 0), targets.clone(), units);
-
-    let mut best: Option<(f64, Solution)> = None;
-    let penalties = (0..PENALTIES).map(|index| libm::pow(10.0, -3.0 + 2.0 * index as f64 / 3.0));
-    let keep_best = |_, solution: Option<Solution>| {
-        let Some(solution) = solution else { return };
-        let error = solution.residuals.iter().map(|residual| residual * residual).sum::<f64>();
-        if error < best.as_ref().map_or(f64::INFINITY, |best| best.0) {
-            best = Some((error, solution));
+    let Penalties { powers: [first, last], count, relative } = penalties;
+    let unit = Some(gram.trace() / cases as f64).filter(|&size| relative && size > 0.0).unwrap_or(1.0);
+    // With one unit per class every held-out case is wrong, which would favour the penalty that learns least.
+    let tried = if relative && Jury::new(&[], train).is_none() { 1 } else { count };
+    let penalties = (0..tried)
+        .map(|index| unit * libm::pow(10.0, first + (last - first) * index as f64 / (count - 1) as f64));
+    let mut best = None;
+    let keep_best = |_, trial: Option<solve::Trial>| {
+        let Some(trial) = trial else { return };
+        let error = trial.residuals.iter().map(|residual| residual * residual).sum::<f64>();
+        if error < best.as_ref().map_or(f64::INFINITY, |best: &(f64, _)| best.0) {
+            best = Some((error, trial));
         }
     };
-    solving.stage("Weighing patterns").run(&system, penalties, keep_best).await?;
-    let (_, solution) = best.ok_or_else(|| {
+    let system = System { gram, features: rows, targets, units: train.inner_units() };
+    job.clone().stage("Weighing patterns").run(&system, penalties, keep_best).await?;
+    let (_, trial) = best.ok_or_else(|| {
         Error::new("the features are too extreme to weigh", "Set `normalize` to `series` or `train`.")
     })?;
-
-    let held_out_scores = targets - &solution.residuals + &intercepts;
-    let sharpness = calibrate::sharpness(held_out_scores.view(), &train.targets, system.units());
-    let weights = match form {
-        Form::Primal => solution.coefficients,
-        Form::Dual => {
-            let mut weights = Array2::zeros((width, train.classes));
-            for first in (0..width).step_by(256) {
-                let columns = first..width.min(first + 256);
-                let block = scaler.apply(features.slice(s![.., columns.clone()]), first);
-                let product = as_matrix(&block).transpose() * as_matrix(&solution.coefficients);
-                weights.slice_mut(s![columns, ..]).assign(&to_array(&product));
-            }
-            weights
-        }
-    };
-    Ok(Head::new(scaler, weights, intercepts.to_vec(), sharpness))
+    let held_out = Array2::from_shape_fn((cases, train.classes), |(case, class)| {
+        sign(case, class) - trial.residuals[(case, class)]
+    });
+    Ok((Solution { coefficients: trial.coefficients, intercepts }, held_out))
 }
 
 #[cfg(test)]

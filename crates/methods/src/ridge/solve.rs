@@ -11,7 +11,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use serilab_core::Work;
 
-use crate::gram::{Form, Triangle};
+use crate::gram::Triangle;
 use crate::matrix::{as_matrix, to_array};
 
 /// About how many cases are held out by one triangular solve.
@@ -19,16 +19,16 @@ const BATCH_CASES: usize = 128;
 
 #[derive(Serialize, Deserialize)]
 pub struct System {
-    gram: Triangle,
+    pub(super) gram: Triangle,
     /// The standardised features, which only the primal form needs.
-    features: Option<Array2<f64>>,
+    pub(super) features: Option<Array2<f64>>,
     /// Centred, with a row per case.
-    targets: Array2<f64>,
-    units: Vec<Vec<usize>>,
+    pub(super) targets: Array2<f64>,
+    pub(super) units: Vec<Vec<usize>>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Solution {
+pub struct Trial {
     /// A row per unknown.
     pub coefficients: Array2<f64>,
     /// Per case, its targets less what a fit without its unit predicts.
@@ -36,20 +36,6 @@ pub struct Solution {
 }
 
 impl System {
-    pub fn new(
-        form: Form,
-        gram: Triangle,
-        features: impl FnOnce() -> Array2<f64>,
-        targets: Array2<f64>,
-        units: Vec<Vec<usize>>,
-    ) -> Self {
-        Self { gram, features: (form == Form::Primal).then(features), targets, units }
-    }
-
-    pub fn units(&self) -> &[Vec<usize>] {
-        &self.units
-    }
-
     /// The held-out residuals of a unit solve `(diagonal·I + sign·ZᵀZ − offset·11ᵀ) e = r`, where Z
     /// has a column per case of the unit, taken from L⁻¹ (dual) or from L⁻¹Xᵀ (primal).
     fn hold_out(&self, factor: &Mat<f64>, fitted: &Mat<f64>, offset: f64) -> Option<Array2<f64>> {
@@ -98,14 +84,14 @@ impl System {
 impl Work for System {
     type Task = f64;
     /// `None` if rounding has left the system without a solution at this penalty.
-    type Output = Option<Solution>;
+    type Output = Option<Trial>;
 
-    fn run(&self, penalty: f64) -> Option<Solution> {
+    fn run(&self, penalty: f64) -> Option<Trial> {
         let (side, cases) = (self.gram.side, self.targets.nrows() as f64);
         // Centring gives XXᵀ a zero eigenvalue along 1. Adding a constant to every entry lifts just
         // that one, so that taking out the unpenalised intercept below does not cancel catastrophically.
-        let trace: f64 = (0..side).map(|column| self.gram.column(column)[0]).sum();
-        let lift = if self.features.is_some() { 0.0 } else { trace / (cases * cases) };
+
+        let lift = if self.features.is_some() { 0.0 } else { self.gram.trace() / (cases * cases) };
         let mut matrix = Mat::zeros(side, side);
         for column in 0..side {
             let entries = &mut matrix.col_as_slice_mut(column)[column..];
@@ -123,7 +109,7 @@ impl Work for System {
             Some(features) => self.hold_out(&factor, &(targets - features * &coefficients), 1.0 / cases)?,
             None => self.hold_out(&factor, &coefficients, 1.0 / (cases * (penalty + cases * lift)))?,
         };
-        Some(Solution { coefficients: to_array(&coefficients), residuals })
+        Some(Trial { coefficients: to_array(&coefficients), residuals })
     }
 
     fn task_bytes(&self) -> u64 {
@@ -144,6 +130,14 @@ fn cholesky(mut matrix: Mat<f64>) -> Option<Mat<f64>> {
     )
     .ok()?;
     Some(matrix)
+}
+
+/// x, where `entry(i, j)` is a positive definite matrix and that times x is `right_side`.
+pub fn solve_definite(entry: &dyn Fn(usize, usize) -> f64, right_side: &[f64]) -> Option<Vec<f64>> {
+    let side = right_side.len();
+    let mut solution = Mat::from_fn(side, 1, |row, _| right_side[row]);
+    solve(&cholesky(Mat::from_fn(side, side, entry))?, &mut solution);
+    Some(solution.col_as_slice(0).to_vec())
 }
 
 fn solve(factor: &Mat<f64>, right_side: &mut Mat<f64>) {

@@ -24,11 +24,7 @@ impl Ops {
         conventions: Conventions,
     ) -> Optimised {
         let (first, second) = Adam::DECAY;
-        let seen = |decay: f32| 1.0 - f64::from(decay).powf(step as f64);
-        let adam = Adam {
-            rate: rate * (seen(second).sqrt() / seen(first)) as f32,
-            epsilon: conventions.adam_epsilon(seen(second).sqrt() as f32),
-        };
+        let adam = Adam::at(step, rate, |root| conventions.adam_epsilon(root));
         let Self::Fused(set) = self else {
             let [weights, means, squares] = state;
             let means = means * first + gradient.clone() * (1.0 - first);

@@ -51,6 +51,8 @@ pub fn run(Arguments { train, test, training, folds, save }: &Arguments, common:
         "partial": evaluation.partial,
         "device": evaluation.device,
         "members": evaluation.members,
+        "mix": evaluation.mix,
+        "calibration_error": evaluation.calibration_error(),
     });
     Ok(Report { text: text(&evaluation), json: merged(&evaluation.scores, about) })
 }

@@ -1,16 +1,13 @@
-//! ROCKET's random kernels.
-
-use std::ops::Range;
+//! ROCKET's random kernels (Dempster et al. 2020).
 
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 use serilab_core::wire::bulk;
 use serilab_core::{Error, Random, Result, Series, Tensors, random};
-use serilab_kernels::InstructionSet;
-use serilab_kernels::convolution::{Kernel, Signals};
+use serilab_kernels::convolution::Kernel;
 
-use crate::transform::Transform;
+use crate::draw::{self, log_uniform};
 
 const TAPS: [u32; 3] = [7, 9, 11];
 
@@ -40,7 +37,7 @@ impl Shape {
         let taps = TAPS[rng.random_range(0..TAPS.len())];
         let most_channels = channels.min(taps as usize) as u32;
         let channels = log_uniform(rng, f64::from(most_channels + 1)).min(most_channels);
-        let dilation = log_uniform(rng, (steps.max(11) - 1) as f64 / f64::from(taps - 1));
+        let dilation = draw::dilation(rng, taps as usize, steps.max(11));
         let padding = if rng.random() { (taps - 1) * dilation / 2 } else { 0 };
         Self { taps, dilation, padding, channels }
     }
@@ -52,11 +49,6 @@ impl Shape {
             && (1..=Series::MOST_STEPS as u64).contains(&span)
             && u64::from(self.padding) <= span / 2
     }
-}
-
-/// ⌊2^U(0, log2 end)⌋. libm gives the same bits on every platform.
-fn log_uniform(rng: &mut Random, end: f64) -> u32 {
-    libm::pow(end, rng.random()) as u32
 }
 
 impl Bank {
@@ -83,13 +75,15 @@ impl Bank {
         Self { starts: starts(&shapes), shapes, channels: chosen, weights, biases }
     }
 
-    pub fn load(tensors: &mut Tensors, kernels: usize, channels: usize) -> Result<Self> {
+    pub(crate) fn load(tensors: &mut Tensors, channels: usize) -> Result<Self> {
+        let biases: Vec<f32> = tensors.take_finite("rocket.biases")?;
+        let kernels = biases.len().max(1);
         let shapes: Vec<Shape> = tensors
             .take_shaped("rocket.shapes", &[kernels, 4])?
             .chunks_exact(4)
             .map(|row| Shape { taps: row[0], dilation: row[1], padding: row[2], channels: row[3] })
             .collect();
-        if !shapes.iter().all(|shape| shape.is_possible()) {
+        if biases.is_empty() || !shapes.iter().all(|shape| shape.is_possible()) {
             return Err(Error::damaged("a kernel has an impossible shape"));
         }
         let starts = starts(&shapes);
@@ -98,11 +92,27 @@ impl Bank {
             return Err(Error::damaged("a kernel reads a channel that does not exist"));
         }
         let weights = tensors.take_shaped("rocket.weights", &[starts[kernels].1])?;
-        let biases = tensors.take_shaped("rocket.biases", &[kernels])?;
         Ok(Self { shapes, starts, channels: chosen, weights, biases })
     }
 
-    fn kernel(&self, index: usize) -> Kernel<'_> {
+    pub(crate) fn len(&self) -> usize {
+        self.shapes.len()
+    }
+
+    pub(crate) fn step_cost(&self) -> usize {
+        self.weights.len()
+    }
+
+    pub(crate) fn save(&self, tensors: &mut Tensors) {
+        let shapes =
+            self.shapes.iter().flat_map(|shape| [shape.taps, shape.dilation, shape.padding, shape.channels]);
+        tensors.put_shaped("rocket.shapes", &[self.shapes.len(), 4], shapes.collect());
+        tensors.put("rocket.channels", self.channels.clone());
+        tensors.put("rocket.weights", self.weights.clone());
+        tensors.put("rocket.biases", self.biases.clone());
+    }
+
+    pub(crate) fn kernel(&self, index: usize) -> Kernel<'_> {
         let (shape, start, end) = (self.shapes[index], self.starts[index], self.starts[index + 1]);
         Kernel {
             channels: &self.channels[start.0..end.0],
@@ -121,37 +131,6 @@ fn starts(shapes: &[Shape]) -> Vec<(usize, usize)> {
         Some(*end)
     });
     [(0, 0)].into_iter().chain(ends).collect()
-}
-
-impl Transform for Bank {
-    fn features(&self) -> usize {
-        2 * self.shapes.len()
-    }
-
-    fn step_cost(&self) -> f64 {
-        self.weights.len() as f64
-    }
-
-    fn apply(&self, cases: &Series, range: Range<usize>) -> Vec<f32> {
-        let set = InstructionSet::best();
-        let kernels: Vec<Kernel<'_>> =
-            (range.start / 2..range.end / 2).map(|index| self.kernel(index)).collect();
-        let values: Vec<&[f32]> = (0..cases.len()).map(|case| cases.case_values(case)).collect();
-        let mut features = vec![0.0; cases.len() * range.len()];
-        for (lanes, rows) in values.chunks(set.width()).zip(features.chunks_mut(set.width() * range.len())) {
-            Signals::new(set, cases.channels(), lanes).pool(&kernels, rows);
-        }
-        features
-    }
-
-    fn save(&self, tensors: &mut Tensors) {
-        let shapes =
-            self.shapes.iter().flat_map(|shape| [shape.taps, shape.dilation, shape.padding, shape.channels]);
-        tensors.put_shaped("rocket.shapes", &[self.shapes.len(), 4], shapes.collect());
-        tensors.put("rocket.channels", self.channels.clone());
-        tensors.put("rocket.weights", self.weights.clone());
-        tensors.put("rocket.biases", self.biases.clone());
-    }
 }
 
 #[cfg(test)]
