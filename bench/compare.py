@@ -56,19 +56,19 @@ def main() -> None:
     parser.add_argument("--datasets", default="BasicMotions,NATOPS,Epilepsy,GunPoint,OSULeaf")
     parser.add_argument("--repeats", type=int, default=2)
     args = parser.parse_args()
-    print("| method | data set | fastest peer | peer | program | page |\n|---|---|---|--:|--:|--:|")
+    names = args.datasets.split(",")
+    print(f"| method | {' | '.join(names)} | program | page |\n|---|{'--:|' * (len(names) + 2)}")
     for method in args.methods.split(","):
-        ratios = []
-        for name in args.datasets.split(","):
+        cells, ratios = [], []
+        for name in names:
             files = pair(args.data.resolve(), name)
             train, test = map(peers.load, files)
-            theirs, peer = min((time_peer(run, train, test, args.repeats), peer) for peer, run in peers.PEERS[method].items())
-            ours = [timer(method, files, args.repeats) for timer in (time_program, time_page)]
-            ratios.append([theirs / own for own in ours])
-            cells = " | ".join(f"{1e3 * own:.1f} ms ({theirs / own:.1f}×)" for own in ours)
-            print(f"| `{method}` | {name} | {peer} | {1e3 * theirs:.0f} ms | {cells} |", flush=True)
-        means = " | ".join(f"**{statistics.geometric_mean(column):.1f}×**" for column in zip(*ratios, strict=True))
-        print(f"| `{method}` | geometric mean | | | {means} |", flush=True)
+            theirs = min(time_peer(peer, train, test, args.repeats) for peer in peers.PEERS[method].values())
+            program, page = (timer(method, files, args.repeats) for timer in (time_program, time_page))
+            ratios.append((theirs / program, theirs / page))
+            cells.append(f"{1e3 * program:,.{int(program < 0.01)}f} ms ({theirs / program:.1f}×)")
+        cells += [f"**{statistics.geometric_mean(column):.1f}×**" for column in zip(*ratios, strict=True)]
+        print(f"| `{method}` | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

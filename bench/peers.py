@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from aeon.classification.convolution_based import RocketClassifier
+from aeon.classification import convolution_based as family
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
+from aeon.classification.interval_based import QUANTClassifier
 from aeon.datasets import load_from_ts_file, load_from_tsv_file
 from dtaidistance import dtw, dtw_ndim
 
@@ -40,7 +41,13 @@ def dtaidistance(train: Split, cases: Array) -> Array:
 
 
 PEERS: dict[str, dict[str, Peer]] = {
-    "rocket": {"aeon": aeon(RocketClassifier, random_state=0)},
+    "auto": {"aeon's ROCKET": aeon(family.RocketClassifier, random_state=0)},
+    "rocket": {"aeon": aeon(family.RocketClassifier, random_state=0)},
+    "minirocket": {"aeon": aeon(family.MiniRocketClassifier, random_state=0)},
+    "multirocket": {"aeon": aeon(family.MultiRocketClassifier, n_kernels=6250, random_state=0)},
+    "hydra": {"aeon": aeon(family.HydraClassifier, random_state=0)},
+    "multirocket-hydra": {"aeon": aeon(family.MultiRocketHydraClassifier, random_state=0)},
+    "quant": {"aeon": aeon(QUANTClassifier, random_state=0)},
     "dtw": {"aeon": aeon(KNeighborsTimeSeriesClassifier, distance="dtw"), "dtaidistance": dtaidistance},
     "euclidean": {"aeon": aeon(KNeighborsTimeSeriesClassifier, distance="euclidean")},
 }

@@ -24,8 +24,8 @@ pub mod settings;
 pub use pollster::block_on;
 pub use serilab_analysis as analysis;
 pub use serilab_core::{
-    Account, Cancel, Checkpoints, Dataset, Device, Epoch, Error, ErrorKind, Fitness, History, Job, Labels,
-    News, Progress, Result, Series, Tensors,
+    Account, Cancel, Checkpoints, Dataset, Device, Epoch, Error, ErrorKind, Fitness, History, Ingredient,
+    Interim, Job, Labels, News, Progress, Result, Series, Tensors,
 };
 pub use serilab_engine::*;
 pub use serilab_formats as formats;

@@ -22,7 +22,7 @@ fn with_no_arguments_it_beats_the_baseline_on_generated_examples() {
 fn models_lists_each_method_with_its_parameters() {
     let listing = json(&[&"models"]);
     assert_eq!(listing["methods"].as_array().unwrap().len(), serilab::SPECS.len());
-    assert_eq!(listing["methods"][0]["params"][0]["default"], 10_000);
+    assert_eq!(listing["methods"][1]["params"][0]["default"], 10_000);
 }
 
 #[test]
@@ -129,9 +129,9 @@ fn saving_neighbours_says_that_the_data_is_inside() {
     let folder = Folder::new();
     let says = |method| {
         let output = run(&[&"fit", &folder.train, &"--out", &folder.path("model"), &"--model", &method]);
-        String::from_utf8(output.stderr).unwrap().contains("contains the 100 training cases")
+        String::from_utf8(output.stderr).unwrap().contains("the 100 training cases")
     };
-    assert!(says("dtw") && !says("rocket"));
+    assert!(says("dtw") && says("auto") && !says("rocket"));
 }
 
 #[test]
@@ -149,8 +149,8 @@ fn mistakes_get_their_cause_and_lose_nothing() {
         (failure(&[&"fit", train, &"--out", &folder.path("absent/model")]), "could not be written"),
         (failure(&[&"evaluate", train, &narrow]), "1 channel, but the training data has 6"),
         (failure(&[&"evaluate", train, &other]), "Spell the labels alike"),
-        (failure(&[&"evaluate", train, &"--model=rockit"]), "has rocket, dtw"),
-        (failure(&[&"evaluate", train, &"--set=warp=1"]), "It takes kernels"),
+        (failure(&[&"evaluate", train, &"--model=rockit"]), "has auto, rocket"),
+        (failure(&[&"evaluate", train, &"--set=warp=1"]), "It takes effort, kernels"),
         (failure(&[&"evaluate", train, &"--set=kernels=0"]), "from 1 to"),
         (failure(&[&"evaluate", train, &"--model=dtw", &"--set=k=99"]), "smaller `k`"),
         (failure(&[&"predict", train, train]), "not a Serilab model"),

@@ -1,5 +1,6 @@
 // Loads the page and its workers' programs, and keeps the site available offline.
 import init, { start } from "./page.js";
+import initUnpacker, { unpack } from "./unpack.js";
 
 // `cargo xtask seal` fills this in, and ends each worker program's script with the same version.
 const site = { version: "", files: [""], later: [""] };
@@ -14,15 +15,25 @@ async function download(name) {
   return response.blob();
 }
 
+/** @param {string} name */
+async function compile(name) {
+  const file = `${name}_bg.wasm`;
+  if (site.later.includes(file)) return WebAssembly.compile(await (await download(file)).arrayBuffer());
+  const [packed] = await Promise.all([download(`${file}.lzma`), initUnpacker()]);
+  const bytes = unpack(new Uint8Array(await packed.arrayBuffer()));
+  if (!bytes) throw new Error(`${file} is damaged`);
+  return WebAssembly.compile(bytes);
+}
+
 // Workers start from memory, so they start at once after a Cancel, belong to this version of the
 // page whatever the host does, and inherit its security policy.
 /** @param {string} name */
 async function fetchProgram(name) {
-  const [wasm, glue, entry] = await Promise.all([`${name}_bg.wasm`, `${name}.js`, "worker.js"].map(download));
+  const [module, glue, entry] = await Promise.all([compile(name), download(`${name}.js`), download("worker.js")]);
   if (!(await glue.text()).endsWith(site.version)) throw new Error("Serilab has been updated");
   const script = URL.createObjectURL(new Blob([glue, "\n", entry], { type: "text/javascript" }));
   keep(laterFilesOf(name)).catch(warn);
-  return [script, await WebAssembly.compile(await wasm.arrayBuffer())];
+  return [script, module];
 }
 
 /** @type {Map<string, Promise<unknown[]>>} */
@@ -84,7 +95,7 @@ async function workOffline() {
 
 const loading = /** @type {HTMLElement} */ (document.getElementById("loading"));
 try {
-  await Promise.all([program("engine"), init()]);
+  await Promise.all([program("engine"), init({ module_or_path: compile("page") })]);
   start({ program, hasGpu, keepEverything: () => keep(site.later), hasEverything: () => areKept(site.later) });
   loading.remove();
   workOffline().catch(warn);

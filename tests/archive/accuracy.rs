@@ -20,22 +20,52 @@ fn published(data: &Path, archive: &str, method: &str) -> BTreeMap<String, f64> 
     table.iter().filter_map(|row| Some((row["dataset"].clone(), row[method].parse().ok()?))).collect()
 }
 
-pub fn accuracy(data: &Path, set: &Row, flags: &[&str]) -> f64 {
+fn evaluation(data: &Path, set: &Row, flags: &[&str]) -> serde_json::Value {
     let folder = data.join(&set["archive"]).join(&set["name"]);
     let mut arguments: Vec<&dyn AsRef<std::ffi::OsStr>> = vec![&"evaluate", &folder];
     arguments.extend(flags.iter().map(|flag| flag as &dyn AsRef<_>));
-    json(&arguments)["accuracy"].as_f64().unwrap()
+    json(&arguments)
 }
 
-pub fn rocket_matches_the_published_ucr_mean(data: &Path) {
-    let published = published(data, "ucr", "ROCKET");
+pub fn accuracy(data: &Path, set: &Row, flags: &[&str]) -> f64 {
+    evaluation(data, set, flags)["accuracy"].as_f64().unwrap()
+}
+
+/// By how many points a method's mean on the UCR sets is above a published one, and its results.
+fn lead(data: &Path, method: &str, column: &str) -> (f64, Vec<serde_json::Value>) {
+    let published = published(data, "ucr", column);
     let mut sets = comparable_sets(data, "ucr");
     sets.retain(|set| published.contains_key(&set["name"]));
-    let mean = |of: &dyn Fn(&Row) -> f64| 100.0 * sets.iter().map(of).sum::<f64>() / sets.len() as f64;
-    let (ours, theirs) =
-        (mean(&|set| accuracy(data, set, &["--model=rocket"])), mean(&|set| published[&set["name"]]));
-    println!("rocket on {} UCR sets: {ours:.2}%, published {theirs:.2}%", sets.len());
-    assert!(sets.len() >= 30 && (ours - theirs).abs() <= 0.5);
+    let results: Vec<_> = sets.iter().map(|set| evaluation(data, set, &["--model", method])).collect();
+    let gaps = sets
+        .iter()
+        .zip(&results)
+        .map(|(set, result)| result["accuracy"].as_f64().unwrap() - published[&set["name"]]);
+    let lead = 100.0 * gaps.sum::<f64>() / sets.len() as f64;
+    println!("{method} on {} UCR sets: {lead:+.2} points against {column}", sets.len());
+    assert!(sets.len() >= 30);
+    (lead, results)
+}
+
+pub fn the_fast_family_matches_the_published_ucr_means(data: &Path) {
+    for (method, column) in [
+        ("rocket", "ROCKET"),
+        ("minirocket", "MiniRocket"),
+        ("multirocket", "MultiRocket"),
+        ("hydra", "Hydra"),
+        ("multirocket-hydra", "MR-Hydra"),
+        ("quant", "QUANT"),
+    ] {
+        assert!(lead(data, method, column).0.abs() <= 0.5);
+    }
+}
+
+pub fn auto_beats_hive_cote_2_and_is_calibrated(data: &Path) {
+    let (lead, results) = lead(data, "auto", "HC2");
+    let large = results.iter().filter(|result| result["cases"].as_u64() >= Some(300));
+    let mut errors: Vec<f64> = large.map(|result| result["calibration_error"].as_f64().unwrap()).collect();
+    errors.sort_by(f64::total_cmp);
+    assert!(lead > 0.0 && errors[errors.len() / 2] <= 0.05, "{errors:?}");
 }
 
 pub fn dtw_returns_the_published_uea_accuracies(data: &Path) {

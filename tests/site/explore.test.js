@@ -79,9 +79,9 @@ test("a setting changes the diagnosis, and one click compares a method with and 
   assert(parseFloat(await relevant()) > before);
 
   await button(page, "Compare with and without").first().click();
-  await button(page, "Run 2: ROCKET").click();
+  await button(page, "Run 2: Automatic").click();
   assert.match(await page.getByTestId("run").textContent(), /select_channels=significant.*Kept 1 of 40 channels: channel 0/);
-  await button(page, "Run 1: ROCKET").waitFor();
+  await button(page, "Run 1: Automatic").waitFor();
 });
 
 test("with 1,345 channels, pictures come before the verdict and the page stays usable", async (t) => {

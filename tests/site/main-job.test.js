@@ -42,7 +42,7 @@ for (const set of ["BasicMotions", "NATOPS"]) {
     await step(page, "Predict");
     assertSamePredictions(await labelsInPage(page), program("predict", fromPage, testFile));
 
-    for (const method of ["rocket", "dtw"]) {
+    for (const method of ["auto", "rocket", "multirocket-hydra", "quant", "dtw"]) {
       const fromProgram = file(`${method}.safetensors`, "");
       program("fit", trainFile, "--out", fromProgram, "--seed", "7", "--model", method);
       await drop(page, fromProgram, testFile);
@@ -63,7 +63,7 @@ test("one worker and five give the same model", async (t) => {
   assert(models[0].equals(models[1]));
 });
 
-test("a first visit trains ROCKET on 1 MB of downloads", async (t) => {
+test("a first visit trains on 1 MB of downloads", async (t) => {
   const { site, page } = await visit(t);
   await page.getByRole("button", { name: /Wrist gestures.*generated/ }).click();
   await heading(page, "Wrist gestures (generated)").waitFor();

@@ -88,7 +88,7 @@ test("runs are compared, wrong cases open, and a reload loses nothing", async (t
 
   await step(page, "Compare");
   const table = await page.getByTestId("runs").textContent();
-  assert.match(table, /Run 1: ROCKET.*best.*Run 2.*worse \(p/);
+  assert.match(table, /Run 1: Automatic.*best.*Run 2.*worse \(p/);
   await page.reload();
   assert.equal(await page.getByTestId("runs").textContent(), table);
   await button(page, "Run 2: Nearest neighbour").click();

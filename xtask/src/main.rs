@@ -56,6 +56,7 @@ fn lint(tools: &Tools) -> Result {
     let wasm = [
         "--target=wasm32-unknown-unknown",
         "--package=serilab-ui",
+        "--package=serilab-unpack",
         "--package=serilab-worker",
         "--features=serilab-worker/nets",
     ];

@@ -1,9 +1,12 @@
-//! Trunk's last step: stamps the site's scripts with its version, the files that every visit needs,
-//! and those that load later.
+//! Trunk's last step: packs the first download, and stamps the site's scripts with its version, the files that every
+//! visit needs, and those that load later.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use lzma_rust2::{LzmaOptions, LzmaWriter};
 
 use crate::tools::Result;
 
@@ -13,6 +16,7 @@ const PROGRAMS: [&str; 4] = ["engine", "reader", "nets", "gpu"];
 
 pub fn site() -> Result {
     let site = PathBuf::from(std::env::var("TRUNK_STAGING_DIR")?);
+    ["page_bg.wasm", "engine_bg.wasm"].iter().try_for_each(|name| pack(&site.join(name)))?;
     let mut files = Vec::new();
     for entry in fs::read_dir(&site)? {
         files.push(entry?.file_name().to_string_lossy().into_owned());
@@ -40,4 +44,14 @@ pub fn site() -> Result {
         fs::write(&script, format!("{};\n// {version}", fs::read_to_string(&script)?))?;
     }
     Ok(())
+}
+
+fn pack(path: &Path) -> Result {
+    let (bytes, options) =
+        (fs::read(path)?, LzmaOptions { dict_size: 1 << 21, pb: 0, ..LzmaOptions::with_preset(9) });
+    let packed = fs::File::create(path.with_added_extension("lzma"))?;
+    let mut writer = LzmaWriter::new_use_header(packed, &options, Some(bytes.len() as u64))?;
+    writer.write_all(&bytes)?;
+    writer.finish()?;
+    Ok(fs::remove_file(path)?)
 }

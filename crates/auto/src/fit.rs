@@ -2,6 +2,7 @@
 
 use ndarray::Array2;
 use serilab_core::folds::stratified;
+use serilab_core::order::sorted;
 use serilab_core::{
     Account, Classifier, ErrorKind, Ingredient, Interim, Job, News, Params, Result, Training,
 };
@@ -39,12 +40,14 @@ enum Model {
 
 pub async fn fit(params: &Params, train: &Training, job: &Job) -> Result<Box<dyn Classifier>> {
     let [choosing, job] = job.split([1.0, 11.0]);
-    let (view, notes) = View::choose(params, train, &choosing.stage("Trying scalings and channels")).await?;
+    let (view, mut notes) =
+        View::choose(params, train, &choosing.stage("Trying scalings and channels")).await?;
     let train = &view.of(train);
     let (series, cases) = (&train.series, train.targets.len());
     let (channels, longest) = (series.channels(), series.length_range().1);
     let plan = Plan::new(
         params.choice(EFFORT.key),
+        crate::scale(params),
         Shape { cases, channels, longest, steps: series.values().len() / channels },
     );
 
@@ -75,12 +78,11 @@ pub async fn fit(params: &Params, train: &Training, job: &Job) -> Result<Box<dyn
     // A stop ends here with what there is, and a cancellation does not.
     job.meter().check()?;
     job.meter().report(1.0);
-    let account = Account {
-        partial: members.len() < plan.steps.len(),
-        channels: view.channels.clone(),
-        notes,
-        ..Account::default()
-    };
+    let partial = members.len() < plan.steps.len();
+    notes.extend(
+        partial.then(|| format!("Stopped early, with {} of {} methods.", members.len(), plan.steps.len())),
+    );
+    let account = Account { partial, channels: view.channels.clone(), notes, ..Account::default() };
     let mut mix = Mix { view, heads: Vec::new(), forest: None, classes: train.classes, account };
     fold(members, &stack.expect("the first member cannot be stopped"), &mut mix);
     Ok(Box::new(mix))
@@ -138,7 +140,8 @@ fn fold(mut members: Vec<Member>, stack: &Stack, mix: &mut Mix) {
         weight: stack.shares[index],
         accuracy: stack.accuracies.get(index).copied(),
     };
-    mix.account.mix = members.iter().enumerate().map(ingredient).collect();
+    mix.account.mix =
+        sorted(members.iter().enumerate().map(ingredient).collect(), |a, b| b.weight.total_cmp(&a.weight));
     let last_factor = stack.factors[members.len() - 1];
     let joint = members.pop_if(|member| matches!(member.model, Model::Joint(_))).map(|member| member.model);
     for (member, &factor) in members.into_iter().zip(&stack.factors) {

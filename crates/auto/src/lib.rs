@@ -8,7 +8,7 @@ mod stack;
 mod view;
 
 use serilab_analysis::selection;
-use serilab_core::{Accepts, Keeps, Method, Param, ParamKind, Spec};
+use serilab_core::{Accepts, Keeps, Method, Param, ParamKind, Params, Spec};
 use serilab_methods::{forest, linear, preprocess};
 
 /// The choice that leaves a setting to this method.
@@ -17,10 +17,23 @@ const AUTO: &str = "auto";
 const EFFORT: Param = Param {
     key: "effort",
     title: "Effort",
-    help: "`quick` takes about a third of the time and is a little less accurate. `thorough` takes about three times \
+    help: "`quick` takes about a quarter of the time and is a little less accurate. `thorough` takes about three times \
            as long, for a score that varies less with the seed.",
     kind: ParamKind::Choice { default: "normal", options: &["quick", "normal", "thorough"] },
 };
+
+const KERNELS: Param = Param {
+    key: "kernels",
+    title: "Patterns (kernels)",
+    help: "Scales how many random patterns each method measures. Fewer give a smaller and faster model.",
+    kind: ParamKind::Integer { default: NORMAL_KERNELS, min: 1, max: 200_000 },
+};
+const NORMAL_KERNELS: usize = 10_000;
+
+/// What `kernels` multiplies the size of every family by.
+fn scale(params: &Params) -> f64 {
+    params.integer(KERNELS.key) as f64 / NORMAL_KERNELS as f64
+}
 
 const NORMALIZE: Param = Param {
     help: "`auto` finds out whether the level and size of a case help. `series` removes them, so only shape counts. \
@@ -43,9 +56,8 @@ pub const METHOD: Method = Method {
         title: "Automatic",
         summary: "Trains several different fast methods and weighs them by how well they do on your training cases. \
                   The most accurate choice on most data.",
-        credit: "built on ROCKET, MultiRocket, Hydra, QUANT, dilated shapelets (Guillaume et al. 2022) and WEASEL 2 \
-                 (Schäfer and Leser 2023)",
-        params: &[EFFORT, NORMALIZE, CHANNELS],
+        credit: "the ROCKET family, QUANT, dilated shapelets (Guillaume et al. 2022) and WEASEL 2 (Schäfer and Leser 2023)",
+        params: &[EFFORT, KERNELS, NORMALIZE, CHANNELS],
         presets: &[],
         accepts: Accepts { multichannel: true, unequal_lengths: true },
         keeps: Keeps::Pieces,

@@ -53,7 +53,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(effort: &str, shape: Shape) -> Self {
+    pub fn new(effort: &str, scale: f64, shape: Shape) -> Self {
         let (most_size, families) = match effort {
             "quick" => (0.5, &FAMILIES[..QUICK_FAMILIES]),
             "thorough" => (3.0, &FAMILIES[..]),
@@ -68,8 +68,8 @@ impl Plan {
         let total = |size| families.iter().map(|&family| shape.cost(family, size)).sum::<f64>();
         let features: f64 = families.iter().map(|family| family.profile().features).sum();
         let room = if separate { MOST_CELLS / features / shape.cases as f64 } else { 1.0 };
-        let size =
-            ((0.8 * budget - total(0.0)) / (total(1.0) - total(0.0))).min(most_size).min(room).max(0.1);
+        let size = (0.8 * budget - total(0.0)) / (total(1.0) - total(0.0));
+        let size = (scale * size.clamp(0.1, most_size)).min(room);
 
         let linear = |&family: &Family| (Step::Linear(family), shape.cost(family, size));
         let mut steps: Vec<_> = families.iter().map(linear).collect();
@@ -140,5 +140,41 @@ impl Woods {
 
     fn cost(self) -> f64 {
         (self.trees * self.tries) as f64 * try_cost(self.cases)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_shape_gets_a_plan_within_its_memory() {
+        for (cases, channels, longest) in [
+            (2, 1, 1),
+            (180, 24, 51),
+            (50, 1_345, 270),
+            (3_900, 1, 500),
+            (5_890, 144, 62),
+            (1_000_000, 3, 200),
+            (30, 6, 200_000),
+        ] {
+            for effort in ["quick", "normal", "thorough"] {
+                let plan =
+                    Plan::new(effort, 20.0, Shape { cases, channels, longest, steps: cases * longest });
+                let cells = |&(step, _): &(Step, f64)| match step {
+                    Step::Linear(family) if family.profile().share > 0.0 => {
+                        family.profile().features * plan.size * cases as f64
+                    }
+                    Step::Trees(woods) => {
+                        (woods.cases * channels * woods.intervals.channel_features()) as f64
+                    }
+                    _ => 0.0,
+                };
+                assert!(plan.steps.len() >= 3 && plan.steps.iter().all(|step| step.1 > 0.0));
+                assert!(
+                    plan.steps.iter().map(cells).sum::<f64>() <= MOST_CELLS + MOST_FOREST_CELLS as f64 + 1.0
+                );
+            }
+        }
     }
 }

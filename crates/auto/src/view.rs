@@ -35,10 +35,11 @@ impl View {
         if !tries_shape && channels.is_none() {
             return Ok((view, notes));
         }
-        let mut errors = view.errors(train, &job.part(0, 3)).await?;
+        let size = TRIAL_SIZE * crate::scale(params).min(1.0);
+        let mut errors = view.errors(size, train, &job.part(0, 3)).await?;
         if channels.is_some() {
             let rival = Self { channels, shape_only: false };
-            let rival_errors = rival.errors(train, &job.part(1, 3)).await?;
+            let rival_errors = rival.errors(size, train, &job.part(1, 3)).await?;
             if lead(&errors, &rival_errors, train) > CHANNEL_MARGIN {
                 (view, errors) = (rival, rival_errors);
             }
@@ -46,7 +47,7 @@ impl View {
         if tries_shape {
             let rival = Self { shape_only: true, ..view.clone() };
             view.shape_only =
-                lead(&errors, &rival.errors(train, &job.part(2, 3)).await?, train) > SHAPE_MARGIN;
+                lead(&errors, &rival.errors(size, train, &job.part(2, 3)).await?, train) > SHAPE_MARGIN;
             notes.push(String::from(match view.shape_only {
                 true => "Only the shape of each case counts: its level and size got in the way.",
                 false => {
@@ -61,9 +62,9 @@ impl View {
     }
 
     /// The squared error of each case's held-out scores.
-    async fn errors(&self, train: &Training, job: &Job) -> Result<Vec<f64>> {
+    async fn errors(&self, size: f64, train: &Training, job: &Job) -> Result<Vec<f64>> {
         let (train, family) = (self.of(train), Family::MultiRocket);
-        let transform = family.draw(TRIAL_SIZE, &train.series, job.seed());
+        let transform = family.draw(size, &train.series, job.seed());
         let (_, held_out) = Linear::fit(transform, family.head(), &train, job).await?;
         let error = |case: usize| {
             let miss =

@@ -64,7 +64,7 @@ pub struct Account {
     pub device: Option<String>,
     /// For each pair of members with feature maps, the mean cosine between their maps.
     pub similarity: Vec<Vec<f64>>,
-    /// What a method that mixes others has mixed.
+    /// What a method that mixes others has mixed, the weightiest first.
     pub mix: Vec<Ingredient>,
     /// The channels that the method itself chose from those it was given, if it left any out.
     pub channels: Option<Vec<usize>>,

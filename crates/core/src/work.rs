@@ -4,8 +4,8 @@ use std::any::type_name;
 
 use async_trait::async_trait;
 
-use crate::Result;
 use crate::wire::{self, Wire};
+use crate::{Error, Result};
 
 /// The input that a set of tasks shares, and how to run one of them.
 ///
@@ -43,6 +43,11 @@ impl WorkKind {
                 Ok(Box::new(move |task| Ok(wire::encode(&work.run(wire::decode(task)?)))))
             },
         }
+    }
+
+    pub fn find<'a>(name: &str, mut known: impl Iterator<Item = &'a Self>) -> Result<Self> {
+        let found = known.find(|kind| kind.name() == name).copied();
+        found.ok_or_else(|| Error::new(format!("a worker does not know the work {name}"), "Reload the page."))
     }
 
     pub fn name(&self) -> &'static str {

@@ -69,13 +69,7 @@ pub fn params(spec: &Spec) -> Vec<Param> {
 
 /// The code for work that reaches a worker under this name.
 pub fn work_kind(name: &str) -> Result<WorkKind> {
-    let found = linked()
-        .flat_map(|method| method.work)
-        .chain(&crate::diagnose::WORK)
-        .find(|kind| kind.name() == name);
-    found
-        .copied()
-        .ok_or_else(|| Error::new(format!("a worker does not know the work {name}"), "Reload the page."))
+    WorkKind::find(name, linked().flat_map(|method| method.work).chain(&crate::diagnose::WORK))
 }
 
 /// A method and its settings, as a user gave them.

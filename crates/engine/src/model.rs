@@ -31,6 +31,9 @@ pub struct ModelCard {
     pub channels: usize,
     pub channel_names: Option<Vec<String>>,
     pub training_cases: usize,
+    /// Whether its training was stopped early.
+    #[serde(default)]
+    pub partial: bool,
     /// The version of Serilab that fitted it.
     pub written_by: String,
 }
@@ -94,12 +97,14 @@ impl Model {
             channels: series.channels(),
             channel_names: data.channel_names().map(<[String]>::to_vec),
             training_cases: data.len(),
+            partial: false,
             written_by: env!("CARGO_PKG_VERSION").to_owned(),
         };
         let earlier =
             earlier.iter().map(|model| model.members_for(&card, &pipeline)).collect::<Result<_>>()?;
         let training = Training { series: prepared, targets, classes, units: data.units(), earlier };
         let classifier = (method.fit)(&params, &training, &fitting).await?;
+        card.partial = classifier.account().partial;
         if method.spec.network {
             // A stop may have left fewer than were asked for.
             card.recipe = card.recipe.set("members", classifier.account().histories.len());
@@ -145,7 +150,9 @@ impl Model {
 
     pub async fn predict(&self, data: &Dataset, job: &Job) -> Result<Predictions> {
         let probabilities = mean_vote(&self.votes(data, job).await?);
-        Ok(Predictions::new(&self.card.classes, &probabilities, data.labels(), self.notes(data)))
+        let mut notes = self.notes(data);
+        notes.extend(self.card.partial.then(|| "This model's training was stopped early.".to_owned()));
+        Ok(Predictions::new(&self.card.classes, &probabilities, data.labels(), notes))
     }
 
     pub(crate) async fn votes(&self, data: &Dataset, job: &Job) -> Result<Vec<Array2<f64>>> {

@@ -87,8 +87,11 @@ fn a_stop_drops_a_later_member_that_has_not_qualified() {
         job.with_progress(move |progress| _ = (progress.fraction > 0.335).then(|| stop.stop())),
     );
     assert!(stopped.partial && stopped.notes.concat().contains("1 of 3 members"), "{:?}", stopped.notes);
+    let (reloaded, alone) =
+        (Model::load(&model.save()).unwrap(), run(diverse(200).set("members", 1), Job::new(0)).0);
     assert!(
-        Model::load(&model.save()).unwrap().save()
-            == run(diverse(200).set("members", 1), Job::new(0)).1.save()
+        reloaded.card().partial
+            && reloaded.card().recipe == alone.recipe
+            && stopped.outcomes == alone.outcomes
     );
 }

@@ -7,7 +7,8 @@ use std::sync::Mutex;
 use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
 use serde_json::Value;
-use serilab::{Error, Result};
+use serilab::{Error, Ingredient, Result};
+use serilab_core::text::percent;
 
 /// A command's result in both of its forms.
 pub struct Report {
@@ -74,3 +75,15 @@ macro_rules! row {
     ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };
 }
 pub(crate) use row;
+
+/// What `auto` chose, as a last paragraph. Empty for other methods.
+pub fn mix(mix: &[Ingredient]) -> String {
+    if mix.is_empty() {
+        return String::new();
+    }
+    let member = |member: &Ingredient| {
+        row![member.name, percent(member.weight), member.accuracy.map_or("-".to_owned(), percent)]
+    };
+    let headings = row!["member", "weight", "held-out accuracy"];
+    format!("\n\n{}", table(1, [headings].into_iter().chain(mix.iter().map(member))))
+}

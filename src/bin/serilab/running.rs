@@ -1,4 +1,4 @@
-//! Running a job in a terminal: its progress bar, and for networks the estimate, Ctrl-C and checkpoints.
+//! Running a job in a terminal: its progress bar, Ctrl-C, and for networks the estimate and checkpoints.
 
 use std::sync::{Arc, Mutex};
 
@@ -22,7 +22,8 @@ impl Common {
     /// Works under a progress bar, which shows only on a terminal.
     pub fn with_job<T>(&self, work: impl FnOnce(&Job) -> T) -> T {
         const TICKS: u64 = 100_000;
-        let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta:>3} left  {wide_msg}");
+        let style =
+            ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta:>3} left  {wide_msg}\n{prefix}");
         let bar = ProgressBar::new(TICKS).with_style(style.expect("the template is valid"));
         let (shown, hidden) = (bar.clone(), bar.clone());
         let job = Job::new(self.seed()).with_device(self.device.unwrap_or_default()).with_progress(
@@ -31,10 +32,10 @@ impl Common {
                 shown.set_message(progress.stage);
             },
         );
-        let result = work(&job.with_news(move |news| {
-            if let News::Note(note) = news {
-                hidden.suspend(|| output::notes([&note]));
-            }
+        let result = work(&job.with_news(move |news| match news {
+            News::Note(note) => hidden.suspend(|| output::notes([&note])),
+            News::Interim(interim) => hidden.set_prefix(format!("{interim}. Ctrl-C stops with that.")),
+            _ => {}
         }));
         bar.finish_and_clear();
         result
@@ -50,8 +51,11 @@ impl Order {
         problem: &Problem,
         work: impl FnOnce(&Job) -> Result<T>,
     ) -> Result<T> {
-        if !self.recipe.is_network() {
+        if !self.recipe.can_stop() {
             return self.common.with_job(work);
+        }
+        if !self.recipe.is_network() {
+            return self.common.with_job(|job| stoppable(job.canceller(), || work(job)));
         }
         if !self.common.json {
             let (time, name) = (roughly(self.common.run(self.estimate(fits), problem)?), &problem.data.name);

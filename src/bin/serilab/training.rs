@@ -11,7 +11,7 @@ use crate::options::{Common, setting};
 
 #[derive(Args)]
 pub struct Training {
-    /// The method; `serilab models` lists them [default: rocket, or lite-diverse for `ensemble`]
+    /// The method; `serilab models` lists them [default: auto, or lite-diverse for `ensemble`]
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
     /// A setting of the method; may be repeated

@@ -1,5 +1,5 @@
 // What wasm-bindgen exports from crates/ui.
-export default function init(): Promise<unknown>;
+export default function init(code: { module_or_path: Promise<WebAssembly.Module> }): Promise<unknown>;
 export function start(host: {
   program(name: string): Promise<unknown[]>;
   hasGpu(any: boolean): Promise<boolean>;

@@ -106,7 +106,7 @@ impl<S: Simd> Spread<S> {
     #[inline(always)]
     pub fn add(&mut self, rise: S::f32s) {
         self.sum += rise;
-        self.squares = rise.mul_add(rise, self.squares);
+        self.squares += rise * rise;
     }
 
     /// The mean less the first value, and the deviation.

@@ -121,3 +121,6 @@ impl Work for Linear {
         Rows(tiles::scores(InstructionSet::best(), &rows, &self.weights[first * classes..], classes))
     }
 }
+
+#[cfg(test)]
+mod tests;

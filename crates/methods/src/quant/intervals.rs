@@ -106,3 +106,32 @@ fn smoothed(values: &[f32]) -> Vec<f32> {
     let padded = [&[values[0]; 2], values, &[values[values.len() - 1]; 2]].concat();
     padded.array_windows().map(|[a, b, c, d, e]| (a + b + c + d + e) / 5.0).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The number of features, their sum, and their sum weighted by position, from aeon 1.6's `QUANTTransformer`.
+    #[test]
+    fn features_equal_aeons() {
+        for (steps, count, expected) in [
+            (13, 92, [55.7140, 4_923.29]),
+            (47, 492, [387.2473, 185_510.73]),
+            (100, 1_042, [1_590.6769, 1_540_024.80]),
+        ] {
+            let series = Series::from_fn([1, 1, steps], |_, _, step| ((step * step % 23) as f32 - 9.0) / 4.0);
+            let intervals = Intervals { channels: 1, steps, depth: 6, divisor: 4 };
+            assert_eq!(intervals.channel_features(), count);
+            let mut rows = vec![Row::default(); count];
+            intervals.apply(&series, 0..1, &mut rows);
+            for (power, expected) in (0..).zip(expected) {
+                let total: f64 = rows
+                    .iter()
+                    .enumerate()
+                    .map(|(place, row)| f64::from(row.0[0]) * (place as f64).powi(power))
+                    .sum();
+                assert!((total / expected - 1.0).abs() < 1e-5, "{total} for {steps} steps");
+            }
+        }
+    }
+}

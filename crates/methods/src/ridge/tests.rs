@@ -2,11 +2,15 @@
 
 use std::sync::Arc;
 
-use ndarray::{Array1, concatenate};
+use ndarray::{Array1, Axis, concatenate, s};
+use pollster::block_on;
 use rand::RngExt;
-use serilab_core::{Series, Work, argmax, random};
+use serilab_core::{Series, Work, random};
 
 use super::*;
+use crate::linear::Linear;
+use crate::scaler::Scaling;
+use crate::transform::{Means, Transform};
 
 /// Weights, with the unpenalised intercept last, fitted on `rows` alone.
 fn refit(x: &Array2<f64>, y: &Array2<f64>, rows: &[usize], penalty: f64) -> Array2<f64> {
@@ -36,7 +40,6 @@ fn held_out(x: &Array2<f64>, y: &Array2<f64>, units: &[Vec<usize>], penalty: f64
 }
 
 struct Problem {
-    features: Array2<f32>,
     train: Training,
     /// Standardised, with a column of ones.
     x: Array2<f64>,
@@ -58,24 +61,40 @@ fn problems() -> impl Iterator<Item = Problem> {
             |(case, class)| if targets[case] == class { 1.0 } else { -1.0 },
         );
         let units = (0..groups).map(|group| (group..cases).step_by(groups).collect()).collect();
-        let train =
-            Training { series: Arc::new(Series::new(1)), targets, classes: 3, units, earlier: Vec::new() };
-        Problem { features, train, x: concatenate![Axis(1), scaled, Array2::ones((cases, 1))], y }
+        let train = Training {
+            series: Arc::new(Series::from_fn([cases, 1, width], |case, _, step| features[(case, step)])),
+            targets,
+            classes: 3,
+            units,
+            earlier: Vec::new(),
+        };
+        Problem { train, x: concatenate![Axis(1), scaled, Array2::ones((cases, 1))], y }
     })
+}
+
+/// Each value of a case is a feature.
+fn identity(train: &Training) -> (Transform, Scaling) {
+    let segments = train.series.steps(0);
+    (Transform::Means(Means { channels: 1, segments }), Scaling::Standard { first_sparse: segments })
 }
 
 #[test]
 fn held_out_residuals_equal_those_of_refitting() {
-    for Problem { features, train, x, y } in problems() {
-        let scaler = Scaler::fit(features.view());
-        let centred = &y - y.mean_axis(Axis(0)).unwrap();
-        for form in [Form::Dual, Form::Primal] {
-            let gram = pollster::block_on(gram::gram(features.view(), &scaler, form, &Job::new(0))).unwrap();
-            let scaled = || scaler.apply(features.view(), 0);
-            let system = System::new(form, gram, scaled, centred.clone(), train.units.clone());
-            for penalty in [1e-3, 1.0, 1e3] {
+    for Problem { train, x, y } in problems() {
+        for primal in [false, true] {
+            let (transform, scaling) = identity(&train);
+            let (design, gram) =
+                block_on(Design::measure(transform, scaling, &train.series, primal, &Job::new(0))).unwrap();
+            let targets = &y - y.mean_axis(Axis(0)).unwrap();
+            let system = System { gram, features: design.primal_rows(), targets, units: train.units.clone() };
+            // The larger form is singular, so there a tiny penalty magnifies the rounding of `f32` products.
+            let is_smaller = primal == (x.nrows() > x.ncols());
+            for penalty in [if is_smaller { 1e-3 } else { 0.3 }, 1.0, 1e3] {
                 let error = system.run(penalty).unwrap().residuals - held_out(&x, &y, &train.units, penalty);
-                assert!(error.iter().all(|error| error.abs() < 1e-6), "{form:?} at {penalty}: {error}");
+                assert!(
+                    error.iter().all(|error| error.abs() < 1e-4),
+                    "primal {primal} at {penalty}: {error}"
+                );
             }
         }
     }
@@ -83,24 +102,29 @@ fn held_out_residuals_equal_those_of_refitting() {
 
 #[test]
 fn the_head_is_the_fit_with_the_least_held_out_error() {
-    for Problem { features, train, x, y } in problems() {
-        let error = |penalty: f64| held_out(&x, &y, &train.units, penalty).pow2().sum();
-        let penalties = (0..10).map(|index| 10f64.powf(-3.0 + 2.0 * f64::from(index) / 3.0));
-        let best = penalties.min_by(|&a, &b| error(a).total_cmp(&error(b))).unwrap();
-        let expected = x.dot(&refit(&x, &y, &(0..y.nrows()).collect::<Vec<_>>(), best));
+    for Problem { train, x, y } in problems() {
+        let standard = identity(&train).1;
+        let hydra = Scaling::Standard { first_sparse: 0 };
+        let sample = (x.nrows() as f64 / (x.nrows() - 1) as f64).sqrt();
+        let scalings: [(_, &dyn Fn(f64) -> f64); 3] = [
+            (standard, &|z| z),
+            (hydra, &|z| z / sample),
+            (Scaling::Squashed { floor: 0.0 }, &|z| z / 1.5 / (z / 1.5).hypot(1.0)),
+        ];
+        for (scaling, finish) in scalings {
+            let mut x = x.clone();
+            x.slice_mut(s![.., ..-1]).mapv_inplace(finish);
+            let error = |penalty: f64| held_out(&x, &y, &train.units, penalty).pow2().sum();
+            let penalties = (0..10).map(|index| 10f64.powf(-3.0 + 2.0 * f64::from(index) / 3.0));
+            let best = penalties.min_by(|&a, &b| error(a).total_cmp(&error(b))).unwrap();
+            let expected = x.dot(&refit(&x, &y, &(0..y.nrows()).collect::<Vec<_>>(), best));
 
-        let head = pollster::block_on(fit(features.view(), &train, &Job::new(0))).unwrap();
-        let partial = head.partial_scores(features.view(), 0);
-        let difference = &partial + y.mean_axis(Axis(0)).unwrap() - &expected;
-        assert!(difference.iter().all(|difference| difference.abs() < 1e-5));
-        for (found, expected) in head.probabilities(partial).rows().into_iter().zip(expected.rows()) {
-            assert_eq!(argmax(found), argmax(expected));
+            let job = Job::new(0);
+            let (linear, _) =
+                block_on(Linear::fit(identity(&train).0, (scaling, Penalties::ROCKET), &train, &job))
+                    .unwrap();
+            let difference = block_on(linear.scores(&train.series, &job)).unwrap() - &expected;
+            assert!(difference.iter().all(|difference| difference.abs() < 1e-4), "{scaling:?}");
         }
     }
-}
-
-#[test]
-fn an_impossible_size_is_refused_with_its_numbers() {
-    assert!(check_size(7_494, 20_000).is_ok());
-    assert!(check_size(100_000, 20_000).unwrap_err().problem.contains("100,000 cases"));
 }

@@ -80,6 +80,9 @@ pub fn Working(activity: Activity) -> impl IntoView {
                         aria-label="Progress"
                         value=move || status.get().and_then(|status| Some(status.progress?.fraction))
                     ></progress>
+                    <p data-testid="interim">
+                        {move || activity.interim.get().map(|interim| format!("{interim}."))}
+                    </p>
                 </div>
                 <button
                     hidden=move || !status.get().is_some_and(|status| status.can_stop)

@@ -10,7 +10,7 @@ use serilab_core::text::{count, duration, listed, percent};
 use serilab_engine::{ClassScores, ModelCard, figures};
 use serilab_plots::Figure;
 
-use super::{Cases, Chart, Ensemble, Learning, Notes, Pager, class_name, fact};
+use super::{Cases, Chart, Ensemble, Learning, Mix, Notes, Pager, class_name, fact};
 use crate::browser;
 use crate::state::page;
 use crate::state::records::Run;
@@ -62,6 +62,7 @@ pub fn Outcome(run: Arc<Run>) -> impl IntoView {
                 </div>
             </section>
         </div>
+        {(!run.evaluation.mix.is_empty()).then(|| view! { <Mix mix=run.evaluation.mix.clone() /> })}
         <Learning
             histories=Signal::stored(histories.clone())
             notes=Signal::stored(kept(histories).into_iter().collect())

@@ -7,7 +7,7 @@ use futures::lock::Mutex;
 use js_sys::Date;
 use leptos::prelude::*;
 use serilab_core::text::roughly;
-use serilab_core::{Device, Error, History, News, Progress, Result, wire};
+use serilab_core::{Device, Error, History, Interim, News, Progress, Result, wire};
 use serilab_engine::Request;
 use serilab_worker::{Answer, Call};
 use web_sys::Blob;
@@ -22,6 +22,7 @@ pub struct Activity {
     /// What the call in progress has told so far.
     pub histories: RwSignal<Vec<History>>,
     pub notes: RwSignal<Vec<String>>,
+    pub interim: RwSignal<Option<Interim>>,
     inner: StoredValue<Rc<Inner>, LocalStorage>,
 }
 
@@ -72,6 +73,7 @@ impl Activity {
             status: RwSignal::new(None),
             histories: RwSignal::default(),
             notes: RwSignal::default(),
+            interim: RwSignal::default(),
             inner: StoredValue::new_local(Rc::new(inner)),
         }
     }
@@ -118,7 +120,9 @@ impl Activity {
         let inner = self.inner.get_value();
         let _turn = inner.turn.lock().await;
         let show = |progress: Option<Progress>, seconds| {
-            let can_stop = program.runs_networks() && progress.is_some();
+            // A lead without helpers is too busy to hear a stop.
+            let has_answer = self.interim.read_untracked().is_some() && inner.workers > 1;
+            let can_stop = (program.runs_networks() || has_answer) && progress.is_some();
             self.status.set(Some(Status { title: title.to_owned(), progress, can_stop, seconds }));
         };
         show(None, 0.0);
@@ -132,6 +136,7 @@ impl Activity {
             Answer::News(News::Learned(member, epochs)) => {
                 self.histories.write()[member].epochs.extend(epochs)
             }
+            Answer::News(News::Interim(interim)) => self.interim.set(Some(interim)),
             Answer::News(News::Note(note)) if !self.notes.read_untracked().contains(&note) => {
                 self.notes.write().push(note)
             }
@@ -142,6 +147,7 @@ impl Activity {
             inner.crew.take();
         }
         self.status.set(None);
+        self.interim.set(None);
         reply.outcome
     }
 

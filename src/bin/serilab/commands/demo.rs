@@ -8,7 +8,7 @@ use serilab_core::text::{duration, percent};
 use crate::options::Common;
 use crate::output::{Report, row, table};
 
-const METHODS: [&str; 3] = ["rocket", "dtw", "euclidean"];
+const METHODS: [&str; 4] = ["auto", "rocket", "dtw", "euclidean"];
 
 pub fn run(common: &Common) -> Result<Report> {
     let mut rows = vec![row!["generated example", "method", "accuracy", "baseline", "time"]];

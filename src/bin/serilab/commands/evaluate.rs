@@ -88,5 +88,6 @@ fn text(evaluation: &Evaluation) -> String {
         cells
     });
     let classes = table(1, [headings].into_iter().chain(classes));
-    format!("{} on {}\n\n{}\n\n{classes}", evaluation.recipe.method, evaluation.basis(), table(2, headline))
+    let (method, mix) = (&evaluation.recipe.method, output::mix(&evaluation.mix));
+    format!("{method} on {}\n\n{}\n\n{classes}{mix}", evaluation.basis(), table(2, headline))
 }

@@ -42,7 +42,11 @@ pub fn run(Arguments { train, out, training, save }: &Arguments, common: &Common
     output::notes(model.notes.iter().chain(&model.card.privacy_note()));
     let (method, cases) = (&model.card.recipe.method, count(model.card.training_cases, "case"));
     Ok(Report {
-        text: format!("Saved {method}, fitted on {cases}, to {}", out.display()),
+        text: format!(
+            "Saved {method}, fitted on {cases}, to {}{}",
+            out.display(),
+            output::mix(&model.account.mix)
+        ),
         json: merged(
             &model.card,
             merged(&model.account, json!({ "out": out.to_string_lossy(), "notes": model.notes })),

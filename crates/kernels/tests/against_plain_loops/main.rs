@@ -1,10 +1,13 @@
 //! Every kernel, on every instruction set at hand, against the definition as a plain `f64` loop.
 
+mod probes;
+mod tables;
+
 use rand::RngExt;
 use serilab_core::{Random, random};
-use serilab_kernels::InstructionSet;
-use serilab_kernels::convolution::{Kernel, Signals};
+use serilab_kernels::convolution::Kernel;
 use serilab_kernels::distance::{Candidates, Cost, Query, QueryGroup, Scratch, Warp};
+use serilab_kernels::{InstructionSet, Row, Signals, Sink, measure};
 
 fn values(rng: &mut Random, count: usize) -> Vec<f32> {
     (0..count).map(|_| rng.random_range(-2.0..2.0)).collect()
@@ -23,6 +26,19 @@ fn cases(rng: &mut Random, set: InstructionSet, channels: usize, equal: bool) ->
 
 fn slices(cases: &[Vec<f32>]) -> Vec<&[f32]> {
     cases.iter().map(Vec::as_slice).collect()
+}
+
+/// The features of each case.
+fn features(
+    set: InstructionSet,
+    channels: usize,
+    cases: &[Vec<f32>],
+    count: usize,
+    kernel: &dyn Fn(&Signals, &mut Sink<'_>),
+) -> Vec<Vec<f32>> {
+    let mut rows = vec![Row::default(); count];
+    measure(set, channels, &slices(cases), &mut rows, kernel);
+    (0..cases.len()).map(|case| rows.iter().map(|row| row.0[case]).collect()).collect()
 }
 
 fn trials(count: u64) -> impl Iterator<Item = (InstructionSet, Random, bool)> {
@@ -71,8 +87,8 @@ fn pooled_convolution_matches_its_definition() {
             dilation,
             padding,
         });
-        let mut features = vec![0.0; cases.len() * 4];
-        Signals::new(set, channels, &slices(&cases)).pool(&kernels, &mut features);
+        let features =
+            features(set, channels, &cases, 4, &|signals, sink| signals.pool(&kernels, sink)).concat();
         for (index, pair) in features.chunks(2).enumerate() {
             let outputs = plain_outputs(&cases[index / 2], channels, &kernels[index % 2]);
             assert_close(pair[0], outputs.iter().filter(|&&z| z > 0.0).count() as f64 / outputs.len() as f64);
