@@ -34,3 +34,37 @@ pub fn clamped<S: Simd>(simd: S, value: S::f32s, limit: f32) -> S::f32s {
     let limit = S::f32s::splat(simd, limit);
     greatest::<S>(least::<S>(value, limit), -limit)
 }
+
+/// Counts the true lanes of masks, in one instruction each.
+#[derive(Clone, Copy)]
+pub struct Tally<S: Simd>(S::f32s, S::i32s);
+
+impl<S: Simd> Tally<S> {
+    /// AVX-512 adds under a mask, but LLVM keeps that form only for floats. Elsewhere a true lane is already -1.
+    const MASKED: bool = S::f32s::LEN == 16;
+
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self(S::f32s::splat(simd, 0.0), S::i32s::splat(simd, 0))
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, mask: S::mask32s) {
+        if Self::MASKED { self.0 = mask.select(self.0 + 1.0, self.0) } else { self.1 -= mask.to_vector() }
+    }
+
+    #[inline(always)]
+    pub fn total(self) -> S::f32s {
+        if Self::MASKED { self.0 } else { self.1.to_float() }
+    }
+}
+
+/// Adds `value` where `mask` holds, in the form that is cheapest on this instruction set.
+#[inline(always)]
+pub fn add_where<S: Simd>(simd: S, sum: &mut S::f32s, mask: S::mask32s, value: S::f32s) {
+    *sum = if Tally::<S>::MASKED {
+        mask.select(*sum + value, *sum)
+    } else {
+        *sum + mask.select(value, S::f32s::splat(simd, 0.0))
+    };
+}

@@ -1,5 +1,7 @@
 //! Random choices that the ROCKET family shares.
 
+use std::cmp::Ordering;
+
 use rand::RngExt;
 use serilab_core::Random;
 
@@ -29,7 +31,9 @@ pub fn channels(rng: &mut Random, channels: usize, most: usize) -> Vec<u32> {
 /// The value at this share of the way through the sorted values, by linear interpolation. Reorders them.
 pub fn quantile(values: &mut [f32], share: f64) -> f32 {
     let position = share * (values.len() - 1) as f64;
-    let (_, &mut low, above) = values.select_nth_unstable_by(position as usize, f32::total_cmp);
+    let (_, &mut low, above) = values.select_nth_unstable_by(position as usize, |a, b| {
+        if a < b { Ordering::Less } else { (b < a).cmp(&false) }
+    });
     let high = above.iter().copied().reduce(f32::min).unwrap_or(low);
     low + (high - low) * position.fract() as f32
 }

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::strip::{Extent, Strip, add_tap};
 use super::{GROUP, Probe, TAPS};
-use crate::vector::{greatest, least, load};
+use crate::vector::{Tally, add_where, greatest, least, load};
 use crate::{Signals, Sink};
 
 #[inline(always)]
@@ -15,7 +15,7 @@ pub fn pool<S: Simd>(simd: S, signals: &Signals, probe: &Probe, strip: &mut Stri
     let weights: &[[f32; GROUP]; TAPS - 1] =
         probe.values.as_chunks().0.try_into().expect("weights for each tap but the first");
     let zero = S::f32s::splat(simd, 0.0);
-    let (mut wins, mut losses) = ([zero; GROUP], [S::i32s::splat(simd, 0); GROUP]);
+    let (mut wins, mut losses) = ([zero; GROUP], [Tally::new(simd); GROUP]);
     for step in 0..longest {
         let (first, mut responses) = (load(simd, strip, step), [zero; GROUP]);
         for (tap, weights) in weights.iter().enumerate() {
@@ -30,12 +30,12 @@ pub fn pool<S: Simd>(simd: S, signals: &Signals, probe: &Probe, strip: &mut Stri
         let sole_bottom = (exists & bottom.simd_lt(top)).select(bottom, nobody);
         let (top, bottom) = (exists.select(top, nobody), exists.select(bottom, nobody));
         for (filter, &response) in responses.iter().enumerate() {
-            wins[filter] += response.simd_eq(top).select(response, zero);
-            losses[filter] -= response.simd_eq(if filter == 0 { bottom } else { sole_bottom }).to_vector();
+            add_where(simd, &mut wins[filter], response.simd_eq(top), response);
+            losses[filter].add(response.simd_eq(if filter == 0 { bottom } else { sole_bottom }));
         }
     }
     for (&won, lost) in wins.iter().zip(&losses) {
         sink.push::<S>(greatest::<S>(won, zero).sqrt());
-        sink.push::<S>(lost.to_float::<S::f32s>().sqrt());
+        sink.push::<S>(lost.total().sqrt());
     }
 }

@@ -116,10 +116,7 @@ impl Probe {
     fn trace_with<S: Simd>(&self, simd: S, signals: &Signals) -> Vec<f32> {
         let mut scratch = Scratch::default();
         match self.measure {
-            Measure::Triple { index, .. } => {
-                let outputs = triples::convolve(simd, signals, self, index, &mut scratch);
-                outputs.iter().step_by(S::f32s::LEN).copied().collect()
-            }
+            Measure::Triple { index, .. } => triples::trace(simd, signals, self, index, &mut scratch),
             Measure::Shapelets { scaled } => {
                 shapelets::trace(simd, signals, self, scaled, &mut scratch.strip)
             }
