@@ -33,7 +33,7 @@ def rows(path: Path) -> list[dict[str, str]]:
 
 
 def evaluate(folder: Path, method: str, seed: int) -> dict[str, Any]:
-    command = [ROOT / "target/release/serilab", "evaluate", folder, f"--model={method}", f"--seed={seed}", "--json"]
+    command = [str(ROOT / "target/release/serilab"), "evaluate", str(folder), f"--model={method}", f"--seed={seed}", "--json"]
     result: dict[str, Any] = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
     return result
 

@@ -113,7 +113,14 @@ impl Destination {
     }
 }
 
-pub(crate) fn failed(path: &Path, action: &str, error: &io::Error) -> Error {
+/// Writes a file whole or not at all, and any folders that it needs.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    fs::create_dir_all(folder_of(path)).map_err(|error| failed(folder_of(path), "written", &error))?;
+    Destination { path: path.to_owned() }.write(bytes)
+}
+
+/// `action` is such as `read` or `written`.
+pub fn failed(path: &Path, action: &str, error: &io::Error) -> Error {
     let fix = match error.kind() {
         io::ErrorKind::StorageFull => "Free some space.",
         _ => "Check the path and its permissions.",

@@ -17,9 +17,12 @@
 //! wait, and [`block_on`] runs them on the current rayon pool.
 
 pub mod archive;
+pub mod benchmark;
+pub mod fetch;
 pub mod files;
 pub mod runs;
 pub mod settings;
+pub mod study;
 
 pub use pollster::block_on;
 pub use serilab_analysis as analysis;

@@ -1,9 +1,10 @@
 // Loads the page and its workers' programs, and keeps the site available offline.
+import { filesOf } from "./files.js";
 import init, { start } from "./page.js";
 import initUnpacker, { unpack } from "./unpack.js";
 
 // `cargo xtask seal` fills this in, and ends each worker program's script with the same version.
-const site = { version: "", files: [""], later: [""] };
+const site = { version: "", files: [""], later: [""], examples: [""] };
 
 // A first visit gets this long to itself before the rarely needed reader is fetched for offline use.
 const READER_DELAY_MS = 30_000;
@@ -67,6 +68,10 @@ async function keep(files) {
   if (!(await areKept(files))) throw new Error("there is no room to keep the files");
 }
 
+/** @param {string} name */
+const example = (name) =>
+  Promise.all([`${name}_TRAIN.ts`, `${name}_TEST.ts`].map(async (file) => new File([await download(file)], file)));
+
 /** @param {boolean} any */
 async function hasGpu(any) {
   const adapter = await navigator.gpu?.requestAdapter({ powerPreference: "high-performance" }).catch(() => null);
@@ -96,7 +101,8 @@ async function workOffline() {
 const loading = /** @type {HTMLElement} */ (document.getElementById("loading"));
 try {
   await Promise.all([program("engine"), init({ module_or_path: compile("page") })]);
-  start({ program, hasGpu, keepEverything: () => keep(site.later), hasEverything: () => areKept(site.later) });
+  const offline = { keepEverything: () => keep(site.later), hasEverything: () => areKept(site.later) };
+  start({ program, hasGpu, filesOf, example, examples: site.examples, ...offline });
   loading.remove();
   workOffline().catch(warn);
 } catch (error) {

@@ -1,7 +1,7 @@
 // Serves one whole version of the site from a cache, so that it works offline.
 
 // `cargo xtask seal` fills this in after each build.
-const site = { version: "", files: [""], later: [""] };
+const site = { version: "", files: [""], later: [""], examples: [""] };
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 // Other sites may share this origin under other paths.
@@ -28,10 +28,10 @@ async function respond(request) {
   const cache = await caches.open(cacheName);
   const cached = await cache.match(address, { ignoreSearch: true, ignoreVary: true });
   if (cached) return cached;
-  // A worker program that loads on first use is kept from then on.
+  // A worker program or an example that loads on first use is kept from then on.
   const response = await fetch(request);
-  const isProgram = address.startsWith(worker.registration.scope) && /\.(js|wasm)$/.test(address);
-  if (response.ok && isProgram) await cache.put(address, response.clone()).catch(console.warn);
+  const isLazy = address.startsWith(worker.registration.scope) && /\.(js|wasm|ts)$/.test(address);
+  if (response.ok && isLazy) await cache.put(address, response.clone()).catch(console.warn);
   return response;
 }
 

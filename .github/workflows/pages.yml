@@ -30,7 +30,11 @@ jobs:
             ~/.cargo/registry
           key: pages-${{ hashFiles('Cargo.lock') }}
           restore-keys: pages-
+      - name: Fetch the real examples
+        run: cut -d ':' -f 1 .github/examples.txt | xargs cargo run --release -- fetch --data target/examples
       - run: cargo xtask site
+        env:
+          SERILAB_EXAMPLES: target/examples
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist

@@ -76,12 +76,7 @@ impl EnsembleRun<'_> {
     }
 
     fn inputs(&self) -> u32 {
-        let mut checksum = crc32fast::Hasher::new();
-        for data in [&self.problem.data].into_iter().chain(&self.problem.test) {
-            checksum.update(bytemuck::cast_slice(data.series().values()));
-            (0..data.len())
-                .for_each(|case| checksum.update(format!("{:?}", data.labels().name(case)).as_bytes()));
-        }
+        let mut checksum = crate::archive::checksum(self.problem);
         self.earlier.iter().for_each(|model| checksum.update(&model.save()));
         checksum.finalize()
     }

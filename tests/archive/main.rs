@@ -27,6 +27,7 @@ fn main() {
         reading::copies_in_other_formats_hold_the_same_values,
         accuracy::the_fast_family_matches_the_published_ucr_means,
         accuracy::auto_beats_hive_cote_2_and_is_calibrated,
+        reading::result_files_of_tsml_eval_open,
         accuracy::dtw_returns_the_published_uea_accuracies,
         accuracy::euclidean_returns_the_published_ucr_errors,
         networks::the_small_networks_reach_the_studys_accuracy,

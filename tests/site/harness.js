@@ -15,15 +15,15 @@ const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/cs
 
 export const DATA = process.env.SERILAB_DATA;
 
-/** `site.sent` counts compressed bytes, and `site.patch` may rewrite a file as it is served. */
+/** `site.sent` counts compressed bytes, `site.extra` adds files, and `site.patch` may rewrite one. */
 export async function serve() {
-  const site = { sent: 0, patch: (_name, body) => body };
+  const site = { sent: 0, extra: {}, patch: (_name, body) => body };
   const server = createServer((request, response) => {
     const path = request.url.split("?")[0];
     const name = path.slice(BASE.length) || "index.html";
     try {
       assert(path.startsWith(BASE) && name === basename(name));
-      const body = site.patch(name, readFileSync(new URL(name, DIST)));
+      const body = site.patch(name, site.extra[name] ?? readFileSync(new URL(name, DIST)));
       const etag = `"${createHash("sha1").update(body).digest("hex")}"`;
       if (request.headers["if-none-match"] === etag) return response.writeHead(304).end();
       const packed = gzipSync(body);

@@ -41,7 +41,8 @@ fn test(tools: &Tools) -> Result {
     // The page's two crates run only in a browser, which is where they are tested.
     let native = ["--workspace", "--exclude=serilab-ui", "--exclude=serilab-worker", "--features=gpu"];
     tools.vulkan();
-    run(tools.command("cargo").args(["test", "--release", "--locked"]).args(native))?;
+    let slurm = tools.slurm().then_some("--features=slurm-test");
+    run(tools.command("cargo").args(["test", "--release", "--locked"]).args(native).args(slurm))?;
     site(tools)?;
     let browser = tools.chromium()?;
     let program = tools.target.join("release/serilab").with_extension(std::env::consts::EXE_EXTENSION);

@@ -161,6 +161,14 @@ impl Tools {
         }
     }
 
+    /// Whether Slurm's daemons are there, or could be installed.
+    pub fn slurm(&self) -> bool {
+        let is_there =
+            ["munged", "slurmctld", "slurmd"].iter().all(|name| Path::new("/usr/sbin").join(name).exists());
+        let packages = ["--no-install-recommends", "munge", "slurm-client", "slurmctld", "slurmd"];
+        is_there || (cfg!(target_os = "linux") && self.apt(&packages).is_ok())
+    }
+
     /// Works only for root on Debian and its kin; it never asks for a password.
     fn apt(&self, packages: &[&str]) -> Result {
         answer(self.command("apt-get").arg("update")).ok_or("apt-get is not available")?;

@@ -51,7 +51,7 @@ impl Anova {
 
 /// The logarithm of the regularised incomplete beta function Iₓ(a, b), which itself underflows for
 /// the p-values of large samples. Evaluates the continued fraction of DLMF 8.17.22 from the front.
-fn ln_beta_tail(a: f64, b: f64, x: f64) -> f64 {
+pub(crate) fn ln_beta_tail(a: f64, b: f64, x: f64) -> f64 {
     if x > (a + 1.0) / (a + b + 2.0) + 1e-12 {
         return libm::log1p(-libm::exp(ln_beta_tail(b, a, 1.0 - x)));
     }

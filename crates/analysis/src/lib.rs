@@ -16,6 +16,7 @@ pub mod probes;
 pub mod prototypes;
 pub mod selection;
 pub mod shift;
+pub mod significance;
 pub mod stationarity;
 
 use std::sync::Arc;

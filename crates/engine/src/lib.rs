@@ -1,6 +1,7 @@
 //! The list of methods, and every use case as a typed request with a typed reply. The program and
 //! the page are two thin faces of this crate.
 
+pub mod comparison;
 mod diagnose;
 mod estimate;
 mod evaluate;
@@ -9,6 +10,7 @@ pub mod examples;
 mod extend;
 pub mod figures;
 mod fit;
+mod html;
 mod inspect;
 mod methods;
 mod model;
@@ -16,6 +18,7 @@ mod pipeline;
 mod predict;
 mod request;
 mod scores;
+mod sheet;
 mod significance;
 
 pub use diagnose::{
@@ -35,3 +38,4 @@ pub use predict::{Predict, Predictions};
 pub use request::{Problem, Request};
 pub use scores::{ClassScores, Scores};
 pub use serilab_methods::networks::PRESET;
+pub use sheet::{Entry, Sheet};

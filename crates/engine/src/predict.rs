@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serilab_core::wire::bulk;
 use serilab_core::{Job, Labels, Result, argmax};
 
+use crate::sheet::{self, inert};
 use crate::{Model, Problem, Request};
 
 #[derive(Serialize, Deserialize)]
@@ -58,19 +59,8 @@ impl Predictions {
             let chances = row.iter().map(|chance| format!("{chance:.6}"));
             [case.to_string(), inert(label)].into_iter().chain(chances).collect::<Vec<_>>()
         });
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        std::iter::once(headings)
-            .chain(rows)
-            .for_each(|row| writer.write_record(row).expect("rows have one length"));
-        String::from_utf8(writer.into_inner().expect("memory takes any bytes")).expect("the cells are text")
+        sheet::csv(&mut std::iter::once(headings).chain(rows))
     }
-}
-
-/// Keeps a spreadsheet from running a label as a formula.
-fn inert(label: &str) -> String {
-    let is_formula = label.trim_start().starts_with(['=', '+', '-', '@'])
-        && !label.parse::<f64>().is_ok_and(f64::is_finite);
-    if is_formula { format!("'{label}") } else { label.to_owned() }
 }
 
 #[cfg(test)]

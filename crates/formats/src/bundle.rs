@@ -1,18 +1,16 @@
 //! Several files at once: zips are unpacked, per-dimension files joined, and copies passed over.
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Read};
 
 use serilab_core::text::count;
 use serilab_core::{Dataset, Error, Result};
-use zip::ZipArchive;
 
 use crate::builder::Builder;
+use crate::zipped::{self, Entry};
 use crate::{Columns, Decode, Name, Split};
 
 /// Where one split comes in several formats, the first of these is read.
 const PREFERENCE: [&str; 6] = ["ts", "arff", "tsv", "txt", "csv", ""];
-const MOST_UNPACKED_BYTES: u64 = if cfg!(target_family = "wasm") { 1_500_000_000 } else { 16_000_000_000 };
 
 pub struct File {
     pub name: String,
@@ -75,7 +73,7 @@ struct Source<'a> {
     name: Name,
     bytes: &'a [u8],
     decode: Decode,
-    entry: Option<(ZipArchive<Cursor<&'a [u8]>>, usize)>,
+    entry: Option<Entry<'a>>,
 }
 
 fn sources(file: &File, decode: Decode) -> Result<Vec<Source<'_>>> {
@@ -86,19 +84,18 @@ fn sources(file: &File, decode: Decode) -> Result<Vec<Source<'_>>> {
         decode,
         entry,
     };
-    if !file.bytes.starts_with(b"PK\x03\x04") {
+    if !zipped::is_zip(&file.bytes) {
         return Ok(vec![source(file.name.clone(), &file.name, None)]);
     }
-    let archive = ZipArchive::new(Cursor::new(file.bytes.as_slice())).map_err(unreadable_zip)?;
     let mut entries = Vec::new();
-    for (index, path) in archive.file_names().enumerate() {
-        let path = path.map_err(unreadable_zip)?;
+    for entry in zipped::entries(&file.bytes)? {
+        let path = entry.path.clone();
         let name = Name::parse(&path);
         // The archives' zips also hold pictures, prose in Name.txt, and macOS's hidden twins.
         let is_data = PREFERENCE[..if name.split.is_some() { PREFERENCE.len() } else { 3 }]
             .contains(&name.extension.as_str());
-        if is_data && !path.ends_with('/') && !name.set.starts_with("._") {
-            entries.push(source(format!("{}/{path}", file.name), &path, Some((archive.clone(), index))));
+        if is_data {
+            entries.push(source(format!("{}/{path}", file.name), &path, Some(entry)));
         }
     }
     if entries.iter().any(|entry| entry.name.split.is_some()) {
@@ -111,36 +108,11 @@ fn sources(file: &File, decode: Decode) -> Result<Vec<Source<'_>>> {
     Ok(entries)
 }
 
-fn unreadable_zip(error: impl std::fmt::Display) -> Error {
-    Error::new(
-        format!("the zip cannot be read ({error})"),
-        "Download it again, or unpack it and use the files inside.",
-    )
-}
-
 impl Source<'_> {
     fn read(&self, columns: &Columns) -> Result<Dataset> {
-        let Some((mut archive, index)) = self.entry.clone() else {
-            return crate::read_with(&self.title, self.bytes, columns, self.decode);
-        };
-        let mut unpack = || {
-            let entry = archive.by_index(index).map_err(unreadable_zip)?;
-            let (size, mut bytes) = (entry.size(), Vec::new());
-            if size > MOST_UNPACKED_BYTES {
-                let problem =
-                    format!("it unpacks to more than the limit of {} GB", MOST_UNPACKED_BYTES as f64 / 1e9);
-                return Err(Error::new(problem, "Use a part of the data."));
-            }
-            // One byte more reaches the end of the entry, which is where its checksum is verified.
-            entry.take(size + 1).read_to_end(&mut bytes).map_err(unreadable_zip)?;
-            Ok(bytes)
-        };
-        crate::read_with(
-            &self.title,
-            &unpack().map_err(|error| error.in_file(&self.title))?,
-            columns,
-            self.decode,
-        )
+        let unpacked =
+            self.entry.as_ref().map(Entry::unpack).transpose().map_err(|error| error.in_file(&self.title))?;
+        crate::read_with(&self.title, unpacked.as_deref().unwrap_or(self.bytes), columns, self.decode)
     }
 }
 

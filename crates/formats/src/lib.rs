@@ -4,11 +4,14 @@ mod arff;
 mod builder;
 mod bundle;
 pub mod container;
+pub mod grid;
 mod name;
 pub mod stored;
 mod text;
 mod ts;
+pub mod tsml;
 mod ucr;
+pub mod zipped;
 
 use serde::{Deserialize, Serialize};
 use serilab_core::{Dataset, Error, Result};

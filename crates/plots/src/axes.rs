@@ -114,12 +114,31 @@ impl Frame {
 
     /// The bottom edge with its ticks, only at whole numbers if `whole`.
     pub(crate) fn draw_x(&self, scene: &mut Scene, whole: bool) {
+        self.draw_ticks(scene, &|value, label| match whole {
+            true => ((value - value.round()).abs() < 1e-6).then(|| format!("{:.0}", value.abs())),
+            false => Some(label),
+        });
+    }
+
+    /// The bottom edge, where values are powers of ten.
+    pub(crate) fn draw_powers(&self, scene: &mut Scene) {
+        self.draw_ticks(scene, &|value, _| {
+            let power = value.round() as i32;
+            let label = if power.abs() < 5 {
+                format!("{:.*}", (-power).max(0) as usize, 10f64.powi(power))
+            } else {
+                format!("1e{power}")
+            };
+            ((value - value.round()).abs() < 1e-6).then_some(label)
+        });
+    }
+
+    fn draw_ticks(&self, scene: &mut Scene, relabel: &dyn Fn(f64, String) -> Option<String>) {
         let bottom = self.up.0;
         scene.rule((self.across.0, bottom), (self.across.1, bottom), Ink::Muted);
         for (value, label) in self.x.ticks((self.across.length() / 56.0).min(12.0) as usize) {
-            let label = if whole { format!("{:.0}", value.abs()) } else { label };
-            let (x, half) = (self.pixel((value, 0.0)).0, text_width(&label) / 2.0);
-            if (!whole || (value - value.round()).abs() < 1e-6) && x + half <= scene.width {
+            let (x, width) = (self.pixel((value, 0.0)).0, scene.width);
+            if let Some(label) = relabel(value, label).filter(|label| x + text_width(label) / 2.0 <= width) {
                 scene.rule((x, bottom), (x, bottom + 4.0), Ink::Muted);
                 scene.text(&label, (x, bottom + 13.0), Align::Middle, Ink::Muted);
             }

@@ -2,6 +2,7 @@
 //! a canvas or writes as SVG.
 
 mod axes;
+mod critical;
 mod curves;
 mod heatmap;
 mod linked;
@@ -14,12 +15,13 @@ mod theme;
 use std::collections::BTreeSet;
 
 pub use axes::{Frame, Span};
+pub use critical::CriticalDifference;
 pub use curves::{Curve, Curves, Panel};
 pub use heatmap::{Columns, Heatmap};
 pub use linked::Linked;
 pub use paint::{paint, svg};
 pub use ranking::{Ranked, Ranking};
-pub use scatter::{Dot, Scatter};
+pub use scatter::{Axes, Dot, Scatter};
 pub use scene::{Key, Point, Scene, Shape};
 pub use theme::{Colour, Ink, Theme};
 

@@ -1,4 +1,4 @@
-//! Points in a plane whose two axes have the same scale.
+//! Points in a plane.
 
 use crate::axes::{TICK_ROOM, TITLE_ROOM, tick_width};
 use crate::scene::{Align, LINE, Shape, fitted};
@@ -14,6 +14,18 @@ pub struct Scatter {
     pub ringed_title: &'static str,
     /// Of the horizontal and the vertical axis.
     pub titles: [String; 2],
+    pub axes: Axes,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Axes {
+    /// Both have the same scale, since distances are what the picture is about.
+    Map,
+    /// Both have the same range, with a line where they are equal.
+    Diagonal,
+    Free,
+    /// Free, with horizontal values that are powers of ten.
+    Logarithmic,
 }
 
 pub struct Dot {
@@ -36,10 +48,22 @@ impl Scatter {
 impl Figure for Scatter {
     fn draw(&self, view: &View) -> Scene {
         let extent = |part: fn(&Dot) -> f64| Span::of(self.dots.iter().map(part)).padded(0.05);
-        let (x, y) = view.zoom.unwrap_or((extent(|dot| dot.at.0), extent(|dot| dot.at.1)));
-        let height = (view.width * y.length() / x.length()).clamp(320.0, 480.0);
-        // Distances are what the picture is about, so the tighter axis is widened to the other's scale.
+        let both = Span::of(self.dots.iter().flat_map(|dot| [dot.at.0, dot.at.1])).padded(0.05);
+        let (x, y) = (extent(|dot| dot.at.0), extent(|dot| dot.at.1));
+        let (x, y) = view.zoom.unwrap_or(match self.axes {
+            Axes::Diagonal => (both, both),
+            Axes::Logarithmic => (Span(x.0.floor(), x.1.ceil()), y),
+            _ => (x, y),
+        });
+        let height = match self.axes {
+            Axes::Map => (view.width * y.length() / x.length()).clamp(320.0, 480.0),
+            _ => (view.width - 80.0).clamp(200.0, 340.0),
+        };
         let fit = |margin: f64| {
+            if self.axes != Axes::Map {
+                return Frame { across: Span(margin, view.width - 24.0), up: Span(height + 8.0, 8.0), x, y };
+            }
+            // The tighter axis is widened to the other's scale.
             let width = (view.width - margin - 14.0).min(height * (x.length() / y.length()).max(1.3));
             let unit = (x.length() / width).max(y.length() / height);
             let around = |span: Span, pixels: f64| {
@@ -57,7 +81,13 @@ impl Figure for Scatter {
         let frame = fit(margin);
         let mut scene = Scene::new(view, frame.up.0 + TICK_ROOM + TITLE_ROOM);
         frame.draw_y(&mut scene);
-        frame.draw_x(&mut scene, false);
+        match self.axes {
+            Axes::Logarithmic => frame.draw_powers(&mut scene),
+            _ => frame.draw_x(&mut scene, false),
+        }
+        if self.axes == Axes::Diagonal {
+            scene.rule(frame.pixel((both.0, both.0)), frame.pixel((both.1, both.1)), Ink::Muted);
+        }
         let radius = if self.dots.len() > 400 || view.width < 500.0 { 3.0 } else { 4.0 };
         for (_, dot) in self.shown(view, &frame) {
             scene.point(frame.pixel(dot.at), dot.ink, radius, !dot.hollow);
@@ -94,6 +124,6 @@ impl Figure for Scatter {
     }
 
     fn zooms(&self) -> bool {
-        true
+        matches!(self.axes, Axes::Map | Axes::Free)
     }
 }

@@ -28,7 +28,7 @@ pub fn App() -> impl IntoView {
         event.prevent_default();
         dragging.set(false);
         page.picking_for.set_value(None);
-        page.open(browser::files(event.data_transfer().and_then(|transfer| transfer.files())));
+        event.data_transfer().inspect(|transfer| page.open(transfer));
     });
     window_event_listener(ev::beforeunload, move |event| {
         if untrack(|| page.training.is_busy()) || page.workspace.is_saving() {
@@ -41,7 +41,7 @@ pub fn App() -> impl IntoView {
     });
     let picked = move |_| {
         if let Some(input) = page.picker.get_untracked() {
-            page.open(browser::files(input.files()));
+            page.open(&input);
             input.set_value("");
         }
     };

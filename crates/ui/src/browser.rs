@@ -6,7 +6,7 @@ use js_sys::Array;
 use leptos::prelude::*;
 use serilab_plots::Theme;
 use wasm_bindgen::JsCast;
-use web_sys::{Blob, BlobPropertyBag, File, FileList, HtmlAnchorElement, Url, UrlSearchParams};
+use web_sys::{Blob, BlobPropertyBag, HtmlAnchorElement, Url, UrlSearchParams};
 
 const MOST_WORKERS: usize = 16;
 const THEME_KEY: &str = "serilab theme";
@@ -27,10 +27,6 @@ pub fn download_text(name: &str, media_type: &str, text: &str) {
     if let Ok(blob) = Blob::new_with_str_sequence_and_options(&Array::of1(&text.into()), &options) {
         download(name, &blob);
     }
-}
-
-pub fn files(list: Option<FileList>) -> Vec<File> {
-    list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect()
 }
 
 /// One per core, or as `?workers=N` in the address says.

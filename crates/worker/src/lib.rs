@@ -6,11 +6,13 @@
 mod entry;
 mod lead;
 mod link;
+mod opening;
 mod pool;
 
 use serde::{Deserialize, Serialize};
 use serilab_core::wire::bulk;
 use serilab_core::{Device, News, Progress, Result};
+use serilab_engine::comparison::Results;
 use serilab_engine::{ModelCard, Summary};
 use serilab_formats::{Columns, Split};
 
@@ -56,4 +58,5 @@ pub type Opened = Result<Content>;
 pub enum Content {
     Data { set: String, split: Option<Split>, summary: Summary },
     Model { name: String, card: ModelCard },
+    Results { name: String, results: Results },
 }

@@ -1,18 +1,23 @@
 //! The `serilab` program: parses arguments, asks the engine, and prints.
 
+mod campaign;
 mod checkpoints;
 mod commands;
 mod inputs;
 mod options;
 mod output;
 mod running;
+mod slurm;
 mod training;
+mod workers;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{convert, demo, diagnose, ensemble, evaluate, fit, inspect, models, predict};
+use commands::{
+    bench, convert, demo, diagnose, ensemble, evaluate, fetch, fit, inspect, models, predict, report, study,
+};
 
 // Training frees and takes the same large buffers at every step. The system's allocator hands them back to
 // the kernel each time, which costs a third of the speed.
@@ -49,6 +54,17 @@ enum Command {
     Ensemble(ensemble::Arguments),
     /// Label cases with a saved model
     Predict(predict::Arguments),
+    /// Download data sets of the UCR and UEA archives
+    Fetch(fetch::Arguments),
+    /// Run methods on many data sets, and resume where it stopped
+    Bench(bench::Arguments),
+    /// Make tables, tests and figures from benchmark results
+    Report(report::Arguments),
+    /// Run the multichannel study, and print its tables beside ours
+    Study(study::Arguments),
+    /// One run of a benchmark
+    #[command(hide = true)]
+    Trial,
 }
 
 fn main() -> ExitCode {
@@ -63,6 +79,11 @@ fn main() -> ExitCode {
         Some(Command::Fit(arguments)) => fit::run(&arguments, &common),
         Some(Command::Ensemble(arguments)) => ensemble::run(&arguments, &common),
         Some(Command::Predict(arguments)) => predict::run(&arguments, &common),
+        Some(Command::Fetch(arguments)) => fetch::run(&arguments, &common),
+        Some(Command::Bench(arguments)) => bench::run(&arguments, &common),
+        Some(Command::Report(arguments)) => report::run(&arguments, &common),
+        Some(Command::Study(arguments)) => study::run(&arguments, &common),
+        Some(Command::Trial) => Ok(output::Report { text: String::new(), json: workers::serve(&common) }),
     });
     match result.and_then(|report| report.print(common.json)) {
         Ok(()) => ExitCode::SUCCESS,

@@ -32,12 +32,16 @@ pub struct Common {
 
 impl Common {
     pub fn start_threads(&self) -> Result<()> {
-        let threads = self.threads.map_or(0, |threads| threads.get().into());
+        let threads = self.threads().unwrap_or(0);
         let started =
             rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
         started.map_err(|error| {
             Error::new(format!("the threads did not start ({error})"), "Try fewer with --threads.")
         })
+    }
+
+    pub fn threads(&self) -> Option<usize> {
+        self.threads.map(|threads| threads.get().into())
     }
 
     pub fn seed(&self) -> u64 {

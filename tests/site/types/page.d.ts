@@ -3,6 +3,9 @@ export default function init(code: { module_or_path: Promise<WebAssembly.Module>
 export function start(host: {
   program(name: string): Promise<unknown[]>;
   hasGpu(any: boolean): Promise<boolean>;
+  filesOf(source: DataTransfer | HTMLInputElement): Promise<File[]>;
+  examples: string[];
+  example(name: string): Promise<File[]>;
   keepEverything(): Promise<void>;
   hasEverything(): Promise<boolean>;
 }): void;

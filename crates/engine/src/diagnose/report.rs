@@ -8,11 +8,8 @@ use serilab_plots::{Figure, Theme, View, svg, with_legend};
 
 use super::{Align, Alignment, Diagnosis, Measure, Picture, Portraits, Portray, Relevance, RelevanceMap};
 use crate::figures::{self, Distance};
+use crate::html::{self, WIDTH, escaped, section};
 use crate::{Problem, Request};
-
-const WIDTH: f64 = 900.0;
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
-const STYLE: &str = include_str!("report.css");
 
 /// Fetches what the report's pictures need beyond the diagnosis.
 #[derive(Serialize, Deserialize)]
@@ -68,9 +65,8 @@ impl Report<'_> {
         });
         let settings = diagnosis.survey.settings.iter().map(|(key, value)| format!("{key}={value}"));
         let mut body = format!(
-            "<h1>{}</h1><p class=\"muted\">{} · Serilab {} · {}, seed={}</p>\
+            "<p class=\"muted\">{} · Serilab {} · {}, seed={}</p>\
              <h2>{}</h2><table class=\"verdict\">{}</table>",
-            escaped(self.title),
             escaped(&diagnosis.survey.files.join(" · ")),
             env!("CARGO_PKG_VERSION"),
             settings.collect::<Vec<_>>().join(", "),
@@ -83,18 +79,12 @@ impl Report<'_> {
                 .then(|| figures::crowded_out(diagnosis.survey.classes.len()));
             let view = View { hidden: crowded.unwrap_or_default(), ..View::new(WIDTH, Theme::Light) };
             body += &section(
-                picture,
+                picture.about(),
                 &format!("{}{}", svg(&with_legend(&*figure, &view)), self.omitted(picture, &view)),
             );
         }
-        body += &section(Picture::Summary, &self.summary());
-        format!(
-            "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\
-             <meta name=\"viewport\" content=\"width=device-width\">\
-             <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\
-             <title>{}</title><style>{STYLE}</style><main>{body}</main></html>\n",
-            escaped(self.title)
-        )
+        body += &section(Picture::Summary.about(), &self.summary());
+        html::document(self.title, &body)
     }
 
     /// Every picture of the report, as the Explore step first shows it.
@@ -153,8 +143,7 @@ impl Report<'_> {
         let rows = survey.order.iter().map(|&channel| diagnosis.channel_row(channel).to_vec());
         let channels = table(&Diagnosis::CHANNEL_HEADINGS, rows);
         let open = if survey.channels.len() <= figures::MAP_CHANNELS { " open" } else { "" };
-        let notes: String =
-            survey.notes.iter().map(|note| format!("<p class=\"muted\">{}</p>", escaped(note))).collect();
+        let notes: String = survey.notes.iter().map(|note| html::muted(note)).collect();
         format!(
             "<div class=\"pair\">{}{}</div>{classes}\
              <details{open}><summary>Channels</summary>{channels}</details>{notes}",
@@ -162,11 +151,6 @@ impl Report<'_> {
             pairs(diagnosis.measures())
         )
     }
-}
-
-fn section(picture: Picture, content: &str) -> String {
-    let (anchor, title, caption) = picture.about();
-    format!("<section id=\"{anchor}\"><h2>{title}</h2><p class=\"muted\">{caption}</p>{content}</section>")
 }
 
 fn table(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
@@ -178,8 +162,4 @@ fn table(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     };
     let headings: String = headings.iter().map(|heading| format!("<th>{heading}</th>")).collect();
     format!("<table><thead><tr>{headings}</tr></thead>{}</table>", rows.map(row).collect::<String>())
-}
-
-fn escaped(text: &str) -> std::borrow::Cow<'_, str> {
-    html_escape::encode_text(text)
 }

@@ -8,7 +8,7 @@ use serilab_analysis::prototypes::{Prototype, Spread};
 use serilab_analysis::ranked;
 use serilab_core::text::{number, percent, shortened};
 use serilab_plots::{
-    Columns, Curve, Curves, Dot, Heatmap, Ink, Key, Linked, Panel, Ranked, Ranking, Scatter,
+    Axes, Columns, Curve, Curves, Dot, Heatmap, Ink, Key, Linked, Panel, Ranked, Ranking, Scatter,
 };
 
 use super::class_keys;
@@ -145,6 +145,7 @@ pub fn case_map(diagnosis: &Diagnosis, aspect: Aspect) -> Scatter {
         classes: classes.clone(),
         hollow_title: "Test case",
         ringed_title: "Odd case",
+        axes: Axes::Map,
         titles: [0, 1].map(|axis| {
             format!("Axis {} ({} of the variation in {by})", axis + 1, percent(map.shares[axis]))
         }),

@@ -117,7 +117,7 @@ mod tests {
         for (steps, count, expected) in [
             (13, 92, [55.7140, 4_923.29]),
             (47, 492, [387.2473, 185_510.73]),
-            (100, 1_042, [1_590.6769, 1_540_024.80]),
+            (100, 1_042, [1_590.676_9, 1_540_024.80]),
         ] {
             let series = Series::from_fn([1, 1, steps], |_, _, step| ((step * step % 23) as f32 - 9.0) / 4.0);
             let intervals = Intervals { channels: 1, steps, depth: 6, divisor: 4 };

@@ -99,14 +99,15 @@ pub fn Working(activity: Activity) -> impl IntoView {
 /// Files can be dropped anywhere on the page; this says so and offers the dialog.
 #[component]
 pub fn DropZone(title: &'static str, detail: &'static str, purpose: Purpose) -> impl IntoView {
-    let page = page();
+    let (page, purpose) = (page(), StoredValue::new(purpose));
     view! {
         <div class="drop" data-testid="drop">
             <div>
                 <strong>{title}</strong>
                 <p>{detail}</p>
             </div>
-            <button on:click=move |_| page.pick_files(purpose.clone())>"Choose files"</button>
+            <button on:click=move |_| page.pick(purpose.get_value(), false)>"Choose files"</button>
+            <button on:click=move |_| page.pick(purpose.get_value(), true)>"Choose a folder"</button>
         </div>
     }
 }

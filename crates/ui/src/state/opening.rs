@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use js_sys::{Array, Promise};
 use leptos::prelude::*;
 use serilab_core::{Error, ErrorKind, Result, wire};
 use serilab_engine::examples::EXAMPLES;
 use serilab_formats::{Columns, Split};
-use serilab_worker::{Call, Content, Opened};
+use serilab_worker::{Call, Content, Opened, browser_error};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, File};
 
-use super::records::{DataFile, DroppedModel, Record, Role};
+use super::records::{DataFile, DroppedModel, DroppedResults, Record, Role};
 use super::{Activity, Notice, Page};
 use crate::browser::new_key;
 use crate::steps::Step;
@@ -32,20 +35,44 @@ pub struct Retry {
 }
 
 impl Page {
-    /// Shows the browser's file dialog.
-    pub fn pick_files(self, purpose: Purpose) {
+    /// Shows the browser's dialog for files, or for a folder.
+    pub fn pick(self, purpose: Purpose, folder: bool) {
+        let Some(input) = self.picker.get_untracked() else { return };
         self.picking_for.set_value(Some(purpose));
-        self.picker.get_untracked().inspect(|input| input.click());
+        input.set_webkitdirectory(folder);
+        input.click();
     }
 
-    /// Opens files for the purpose that they were picked for, or else for that of the current step.
-    pub fn open(self, files: Vec<File>) {
+    /// Opens the files of a drop or of the dialog: for the purpose that they were picked for, or else for that of the
+    /// current step.
+    pub fn open(self, source: &JsValue) {
         let usual = if self.step.get_untracked() == Step::Predict { Purpose::Label } else { Purpose::Study };
         let purpose = self.picking_for.write_value().take().unwrap_or(usual);
-        if !files.is_empty() {
-            self.notices.write().clear();
-            self.read(files, purpose, Columns::default());
+        self.open_promised(self.host.get_value().files_of(source), purpose);
+    }
+
+    /// One of the examples that the site's host has added.
+    pub fn open_real_example(self, name: &str) {
+        if self.workspace.sets().iter().any(|set| set.name == name) {
+            self.chosen_set.set(Some(name.to_owned()));
+        } else if !self.reading.is_busy() {
+            self.open_promised(self.host.get_value().example(name), Purpose::Study);
         }
+    }
+
+    fn open_promised(self, files: Promise, purpose: Purpose) {
+        self.attempt(async move {
+            let unreadable = |error| Error {
+                fix: "Check that the files are within reach, and try again.".into(),
+                ..browser_error(error)
+            };
+            let files = Array::from(&JsFuture::from(files).await.map_err(unreadable)?);
+            if files.length() > 0 {
+                self.notices.write().clear();
+                self.read(files.iter().map(JsCast::unchecked_into).collect(), purpose, Columns::default());
+            }
+            Ok(())
+        });
     }
 
     pub fn retry(self, retry: &Retry, label: &str) {
@@ -140,7 +167,7 @@ impl Page {
                     if partner.is_some() { vec![Role::Train, Role::Test] } else { vec![role(*split)] };
                 self.workspace.name_for(partner.map_or(set, |partner| partner.min(set)), &roles)
             }
-            (Content::Model { name, .. }, _) => name.clone(),
+            (Content::Model { name, .. } | Content::Results { name, .. }, _) => name.clone(),
         };
         let names: Vec<String> = untrack(|| contents.iter().map(name).collect());
         let mut next_step = None;
@@ -160,6 +187,10 @@ impl Page {
                     self.chosen_model.set(Some(key.clone()));
                     next_step.get_or_insert(Step::Predict);
                     Record::Model(Arc::new(DroppedModel { key, name, card }))
+                }
+                Content::Results { results, .. } => {
+                    next_step = Some(Step::Compare);
+                    Record::Results(Arc::new(DroppedResults { key, name, results }))
                 }
             };
             self.add(record, blob);

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serilab_engine::comparison::Results;
 use serilab_engine::{Evaluation, ModelCard, Recipe, Summary};
 
-/// Each record has a key and a blob: a stored data set for a file, and a model file otherwise.
+/// Each record has a key and a blob: a stored data set for a file, nothing for results, and a model file otherwise.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Record {
     File(Arc<DataFile>),
     Run(Arc<Run>),
     Model(Arc<DroppedModel>),
+    Results(Arc<DroppedResults>),
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -52,12 +54,26 @@ pub struct DroppedModel {
     pub card: ModelCard,
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct DroppedResults {
+    pub key: String,
+    pub name: String,
+    pub results: Results,
+}
+
+impl PartialEq for DroppedResults {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
 impl Record {
     pub fn key(&self) -> &str {
         match self {
             Self::File(file) => &file.key,
             Self::Run(run) => &run.key,
             Self::Model(model) => &model.key,
+            Self::Results(results) => &results.key,
         }
     }
 

@@ -10,27 +10,26 @@ use super::activity::{Activity, Order, Program};
 const GPU_FAILED: &str = "The GPU could not be used after all, so the CPU did the work.";
 
 impl Page {
-    /// Asks about the stored files with these keys. Also returns what to tell the user, if anything.
+    /// Asks about the stored files with these keys, under a title, a recipe and a seed. Also returns what to tell the user, if anything.
     pub async fn ask_method<R: Request>(
         self,
         activity: Activity,
-        (title, recipe): (&str, &Recipe),
+        about: (&str, &Recipe, u32),
         request: &R,
         keys: &[String],
     ) -> Result<(R::Reply, Option<String>)> {
-        let (reply, note) =
-            self.route(activity, (title, recipe), (R::NAME, wire::encode(request)), keys).await?;
+        let (reply, note) = self.route(activity, about, (R::NAME, wire::encode(request)), keys).await?;
         Ok((wire::decode(&reply)?, note))
     }
 
     async fn route(
         self,
         activity: Activity,
-        (title, recipe): (&str, &Recipe),
+        (title, recipe, seed): (&str, &Recipe, u32),
         (name, request): (&str, Vec<u8>),
         keys: &[String],
     ) -> Result<(Vec<u8>, Option<String>)> {
-        let (seed, device) = (self.seed.get_untracked().into(), self.device.get_untracked());
+        let (seed, device) = (seed.into(), self.device.get_untracked());
         let host = self.host.get_value();
         let choose = async {
             let program = match device {

@@ -13,12 +13,18 @@ use crate::browser::new_key;
 impl Page {
     /// Trains on the current data set with each recipe in turn. A cancel or a stop skips the rest.
     pub fn train(self, recipes: Vec<Recipe>) {
+        self.train_with_seeds(
+            recipes.into_iter().map(|recipe| (recipe, self.seed.get_untracked())).collect(),
+        );
+    }
+
+    pub fn train_with_seeds(self, runs: Vec<(Recipe, u32)>) {
         let Some(set) = self.current.get_untracked() else { return };
         self.notices.write().clear();
         self.chosen_model.set(None);
         self.attempt(async move {
-            for recipe in recipes {
-                match self.run(&set, recipe).await {
+            for (recipe, seed) in runs {
+                match self.run(&set, recipe, seed).await {
                     Err(error) if error.kind == ErrorKind::Cancelled => break,
                     Err(error) => self.complain(error),
                     Ok(run) if run.evaluation.partial => break,
@@ -50,8 +56,9 @@ impl Page {
             );
             let request =
                 Extend { model: self.training.after(&title, self.workspace.bytes(&run.key)).await? };
-            let (mut reply, note): (Evaluated, _) =
-                self.ask_method(self.training, (&title, &recipe), &request, &keys).await?;
+            let (mut reply, note): (Evaluated, _) = self
+                .ask_method(self.training, (&title, &recipe, self.seed.get_untracked()), &request, &keys)
+                .await?;
             reply
                 .evaluation
                 .histories
@@ -64,13 +71,14 @@ impl Page {
         });
     }
 
-    async fn run(self, set: &DataSet, recipe: Recipe) -> Result<Arc<Run>> {
+    async fn run(self, set: &DataSet, recipe: Recipe, seed: u32) -> Result<Arc<Run>> {
         let (title, keys) =
             (format!("Training {} on {}", method_title(&recipe), set.name), set.scored_files());
         self.keep(
             set,
             &keys,
-            self.ask_method(self.training, (&title, &recipe), &self.evaluation(&recipe)?, &keys).await?,
+            self.ask_method(self.training, (&title, &recipe, seed), &self.evaluation(&recipe)?, &keys)
+                .await?,
         )
     }
 

@@ -23,6 +23,16 @@ pub fn Data() -> impl IntoView {
             </button>
         }
     };
+    let real_example = move |line: &String| {
+        let (name, about) = line.split_once(": ")?;
+        let own = name.to_owned();
+        Some(view! {
+            <button class="tile" on:click=move |_| page.open_real_example(&own)>
+                <strong>{name.to_owned()} <small>"real data"</small></strong>
+                <span>{about.to_owned()}</span>
+            </button>
+        })
+    };
     let welcome = || {
         view! {
             <div class="welcome">
@@ -44,7 +54,10 @@ pub fn Data() -> impl IntoView {
                 purpose=Purpose::Study
             />
             <h2>"Or try an example"</h2>
-            <div class="tiles">{EXAMPLES.iter().enumerate().map(example).collect_view()}</div>
+            <div class="tiles">
+                {page.host.get_value().examples().iter().map(real_example).collect_view()}
+                {EXAMPLES.iter().enumerate().map(example).collect_view()}
+            </div>
         </div>
     }
 }
@@ -68,7 +81,7 @@ fn Loaded(set: DataSet) -> impl IntoView {
     let add_test = (set.test.is_none() && set.data.role == Role::Train).then(|| {
         view! {
             <button on:click=move |_| {
-                page.pick_files(Purpose::TestOf(name.get_value()))
+                page.pick(Purpose::TestOf(name.get_value()), false)
             }>"Add a test file"</button>
         }
     });

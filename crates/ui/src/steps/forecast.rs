@@ -37,7 +37,7 @@ pub fn Forecast(set: DataSet) -> impl IntoView {
         let (Some(request), mine) = (request, turn.get_value()) else { return };
         let is_wanted = move || turn.try_get_value() == Some(mine);
         let trial = async move {
-            let (keys, about) = (keys.get_value(), ("", &request.recipe));
+            let (keys, about) = (keys.get_value(), ("", &request.recipe, 0));
             let reply = page
                 .ask_method(
                     page.estimating,

@@ -55,7 +55,7 @@ impl Step {
             Self::Data => view! { <data::Data /> }.into_any(),
             Self::Explore => with_data(|set| view! { <explore::Explore set /> }.into_any()),
             Self::Train => with_data(|set| view! { <train::Train set /> }.into_any()),
-            Self::Compare => with_data(|set| view! { <compare::Compare set /> }.into_any()),
+            Self::Compare => view! { <compare::Compare /> }.into_any(),
             Self::Predict => view! { <predict::Predict /> }.into_any(),
         }
     }

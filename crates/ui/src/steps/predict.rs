@@ -25,7 +25,7 @@ fn candidate(record: Record) -> Option<Candidate> {
     let (key, name, card) = match &record {
         Record::Run(run) => (&run.key, format!("{} · {}", run.set, run.title()), &run.card),
         Record::Model(model) => (&model.key, model.name.clone(), &model.card),
-        Record::File(_) => return None,
+        Record::File(_) | Record::Results(_) => return None,
     };
     Some(Candidate {
         key: key.clone(),
@@ -172,8 +172,9 @@ fn Labelling(model: Candidate, file: Arc<DataFile>) -> impl IntoView {
         failed.set(false);
         page.attempt(async move {
             let request = serilab_engine::Predict { model: page.workspace.bytes(&model.key).await? };
-            let reply =
-                page.ask_method(page.predicting, ("Labelling", &model.card.recipe), &request, &[file]).await;
+            let reply = page
+                .ask_method(page.predicting, ("Labelling", &model.card.recipe, 0), &request, &[file])
+                .await;
             failed.try_set(reply.is_err());
             let (mut predictions, note): (Predictions, _) = reply?;
             predictions.notes.extend(note);

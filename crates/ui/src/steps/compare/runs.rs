@@ -1,4 +1,4 @@
-//! The Compare step: every run of a data set in one table.
+//! Every run of a data set in one table.
 
 use std::sync::Arc;
 
@@ -7,6 +7,7 @@ use serilab_core::order::sorted;
 use serilab_core::text::{duration, percent};
 use serilab_engine::{Recipe, SPECS};
 
+use super::repeats::Repeats;
 use crate::parts::Outcome;
 use crate::state::page;
 use crate::state::records::{DataSet, Run};
@@ -14,7 +15,7 @@ use crate::state::records::{DataSet, Run};
 const LEVEL: f64 = 0.05;
 
 #[component]
-pub fn Compare(set: DataSet) -> impl IntoView {
+pub fn Runs(set: DataSet) -> impl IntoView {
     let page = page();
     let name = set.name.clone();
     let runs = Memo::new(move |_| {
@@ -130,6 +131,7 @@ pub fn Compare(set: DataSet) -> impl IntoView {
                 </p>
             </Show>
         </section>
+        <Repeats set=set.clone() runs />
         {move || shown.get().map(|run| view! { <Outcome run /> })}
     }
 }

@@ -1,0 +1,72 @@
+//! The Compare step: the runs of a data set, its methods over repeated runs, and whole benchmarks.
+
+mod benchmark;
+mod repeats;
+mod runs;
+
+use leptos::prelude::*;
+use serilab_engine::{Entry, Sheet};
+
+use super::with_data;
+use crate::parts::DropZone;
+use crate::state::records::Record;
+use crate::state::{Purpose, page};
+
+#[component]
+pub fn Compare() -> impl IntoView {
+    let page = page();
+    let benchmarks = Memo::new(move |_| {
+        let results = |record| if let Record::Results(results) = record { Some(results) } else { None };
+        page.workspace.records().into_iter().rev().filter_map(results).collect::<Vec<_>>()
+    });
+    let shows_data = Memo::new(move |_| page.current.read().is_some() || benchmarks.read().is_empty());
+    view! {
+        {move || shows_data.get().then(|| with_data(|set| view! { <runs::Runs set /> }.into_any()))}
+        {move || {
+            benchmarks
+                .get()
+                .into_iter()
+                .map(|dropped| view! { <benchmark::Benchmark dropped /> })
+                .collect_view()
+        }}
+        <DropZone
+            title="Drop a benchmark to compare methods over many data sets"
+            detail="A folder or zip of results from serilab bench or tsml-eval, with any CSV tables of published accuracies."
+            purpose=Purpose::Study
+        />
+    }
+}
+
+fn table(sheet: Sheet) -> impl IntoView {
+    let cell = |(column, Entry { text, bold }): (usize, Entry)| match column {
+        0 => view! { <th scope="row">{text}</th> }.into_any(),
+        _ if bold => view! {
+            <td>
+                <strong>{text}</strong>
+            </td>
+        }
+        .into_any(),
+        _ => view! { <td>{text}</td> }.into_any(),
+    };
+    let rows = sheet
+        .rows
+        .into_iter()
+        .map(|row| view! { <tr>{row.into_iter().enumerate().map(cell).collect_view()}</tr> });
+    view! {
+        <div class="scroll" tabindex="0">
+            <table data-testid=sheet.name>
+                <thead>
+                    <tr>
+                        {sheet
+                            .headings
+                            .into_iter()
+                            .map(|heading| view! { <th>{heading}</th> })
+                            .collect_view()}
+                    </tr>
+                </thead>
+                <tbody>{rows.collect_view()}</tbody>
+            </table>
+        </div>
+        <p class="muted">{sheet.caption}</p>
+    }
+}
