@@ -1,7 +1,7 @@
 //! A folder of results, in tsml-eval's layout.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use crate::comparison::{Gatherer, Provenance};
@@ -45,19 +45,23 @@ impl Folder {
         }
     }
 
-    fn files(&self) -> Result<Vec<PathBuf>> {
-        let entries = walkdir::WalkDir::new(&self.0).follow_links(true).sort_by_file_name().into_iter();
-        let listed =
-            entries.map(|entry| entry.map(walkdir::DirEntry::into_path)).collect::<Result<Vec<_>, _>>();
-        listed.map_err(|error| {
-            let path = error.path().unwrap_or(&self.0).to_owned();
-            failed(&path, "read", &error.into())
-        })
+    fn files(&self, depth: usize) -> Result<Vec<PathBuf>> {
+        let mut paths = Vec::new();
+        for entry in walkdir::WalkDir::new(&self.0).max_depth(depth).follow_links(true).sort_by_file_name() {
+            match entry.map_err(|error| (error.path().unwrap_or(&self.0).to_owned(), io::Error::from(error)))
+            {
+                Ok(entry) => paths.push(entry.into_path()),
+                // The folder is new, or another shard has just tidied it.
+                Err((_, error)) if error.kind() == io::ErrorKind::NotFound => {}
+                Err((path, error)) => return Err(failed(&path, "read", &error)),
+            }
+        }
+        Ok(paths)
     }
 
     /// Adds every result at any depth, and gives the records of failed runs.
     pub fn gather(&self, gatherer: &mut Gatherer) -> Result<Vec<PathBuf>> {
-        let mut paths = self.files()?;
+        let mut paths = self.files(usize::MAX)?;
         for path in paths.iter().filter(|path| Gatherer::wants(&path.to_string_lossy())) {
             gatherer.add(&files::read(path)?)?;
         }
@@ -65,8 +69,8 @@ impl Folder {
         Ok(paths)
     }
 
+    /// One for each way in which a method was run on a data set.
     pub(super) fn earlier(&self) -> Result<Vec<Earlier>> {
-        let paths = if self.0.exists() { self.files()? } else { Vec::new() };
         let is_result = |path: &PathBuf| {
             path.ancestors().nth(4) == Some(&self.0) && tsml::number(&path.to_string_lossy()).is_some()
         };
@@ -76,7 +80,10 @@ impl Folder {
                 BufReader::new(file).lines().nth(1).and_then(|line| Provenance::read(&line.ok()?));
             Ok(Earlier { method: above(&path, 3), dataset: above(&path, 1), provenance, path })
         };
-        paths.into_iter().filter(is_result).map(read).collect()
+        let mut earlier =
+            self.files(4)?.into_iter().filter(is_result).map(read).collect::<Result<Vec<_>>>()?;
+        earlier.dedup_by(|a, b| a.path.parent() == b.path.parent() && a.provenance == b.provenance);
+        Ok(earlier)
     }
 
     /// Whether Serilab wrote any result here.

@@ -92,7 +92,9 @@ pub fn copies_in_other_formats_hold_the_same_values(data: &Path) {
 }
 
 pub fn result_files_of_tsml_eval_open(data: &Path) {
-    let found =
-        crate::support::json(&[&"report", &data.join("formats/tsml-eval-results")])["accuracy"].take();
-    assert!(found["MinimalChinatown"]["ROCKET"]["mean"] == 0.9 && found["Trace"]["TSF"]["mean"] == 1.0);
+    let found = crate::support::json(&[&"report", &data.join("formats/tsml-eval-results")]);
+    assert!(
+        found["accuracy"]["MinimalChinatown"]["ROCKET"]["mean"] == 0.9
+            && found["mean_accuracy"]["TSF"] == 1.0
+    );
 }

@@ -24,7 +24,8 @@ fn a_published_table_gives_the_ranks_and_tests_worked_by_hand_however_it_is_save
         plain.replace(',', ";").replace('.', ",").replace('\n', "\r\n")
     );
     let percent = plain.replace("0.75", "75").replace(",0.", ",");
-    for text in [plain, german, percent] {
+    let annotated = plain.replace('\n', ",checked\n") + "Mean rank,1,2.3,2.7\n";
+    for text in [plain, german, percent, annotated] {
         fs::write(lab.path("table.csv"), text).unwrap();
         let found = json(&[&"report", &lab.path("table.csv")]);
         assert_eq!(found["mean_rank"], json!({ "Best": 1.0, "B": 2.3, "C": 2.7 }));
@@ -36,6 +37,21 @@ fn a_published_table_gives_the_ranks_and_tests_worked_by_hand_however_it_is_save
     assert!(
         failure(&[&"report", &lab.path("table.csv")]).contains("table.csv, line 3: “high” is not a number")
     );
+}
+
+#[test]
+fn runs_that_share_a_resample_are_compared_in_pairs() {
+    let lab = Lab::new();
+    // `Behind` is always a little worse, and `Level` as often better as worse. The resamples differ far more.
+    let rows =
+        [(0.6, 0.59, 0.62), (0.7, 0.69, 0.67), (0.8, 0.789, 0.82), (0.9, 0.89, 0.88)].into_iter().enumerate();
+    let rows = rows
+        .map(|(run, (a, b, c))| format!("Set,Best,{run},{a}\nSet,Behind,{run},{b}\nSet,Level,{run},{c}\n"));
+    fs::write(lab.path("runs.csv"), format!("dataset,method,run,accuracy\n{}", rows.collect::<String>()))
+        .unwrap();
+    json(&[&"report", &lab.path("runs.csv"), &"--out", &lab.path("out")]);
+    let text = fs::read_to_string(lab.path("out/report.md")).unwrap();
+    assert!(text.contains("| Set | **75.00 ± 12.91** | **74.75 ± 12.26** | 73.98 ± 12.90 |"), "{text}");
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod export;
 mod figures;
 mod measures;
 mod provenance;
+mod published;
 mod results;
 mod sheets;
 
@@ -99,7 +100,17 @@ impl Comparison {
 
         let standing = |method: usize| Standing {
             name: names[method].clone(),
-            mean_accuracy: means[method].iter().sum::<f64>() / complete.len() as f64,
+            mean_accuracy: match test {
+                Some(_) => Runs::of(&means[method]).mean,
+                None => {
+                    Runs::of(
+                        &(0..sets.len())
+                            .filter_map(|set| Some(cell(method, set)?.runs().mean))
+                            .collect::<Vec<_>>(),
+                    )
+                    .mean
+                }
+            },
             mean_rank: test.as_ref().map_or(f64::NAN, |test| test.mean_ranks[method]),
             seconds: cells(method).map(Cell::seconds).sum::<Option<f64>>().filter(|_| test.is_some()),
             peak_memory_bytes: cells(method)
@@ -145,7 +156,7 @@ impl Comparison {
         let gappy = self.rows.iter().filter(|(_, cells)| cells.contains(&None)).map(|(name, _)| quoted(name));
         if self.complete.is_empty() {
             self.notes
-                .push("No data set has a result of every method, so there are no ranks or tests.".to_owned());
+                .push("No data set has a result of every method, so there are no ranks or tests, and means do not compare.".to_owned());
         } else if self.complete.len() < self.rows.len() {
             self.notes.push(format!(
                 "Means, ranks and tests leave out {}, where a method has no result.",
@@ -165,20 +176,20 @@ impl Comparison {
         }
     }
 
-    /// For each method, the Holm-adjusted p-value of Welch's test against the best on one data set.
-    pub fn against_best(&self, row: usize) -> Vec<Option<f64>> {
-        let runs: Vec<(usize, Runs)> = self.rows[row]
-            .1
-            .iter()
-            .enumerate()
-            .filter_map(|(method, cell)| Some((method, cell.as_ref()?.runs())))
-            .collect();
-        let mut runs = sorted(runs, |a, b| b.1.mean.total_cmp(&a.1.mean));
-        let (best, mut p_values) = (runs.remove(0), vec![None; self.methods.len()]);
-        p_values[best.0] = Some(1.0);
-        let adjusted = holm(&runs.iter().map(|(_, runs)| best.1.welch(*runs)).collect::<Vec<_>>());
-        runs.iter().zip(adjusted).for_each(|((method, _), p)| p_values[*method] = Some(p));
-        p_values
+    /// For each method on one data set, the Holm-adjusted p-value against the best, and whether it is among the best:
+    /// those in order of mean, up to the first that is shown to be worse.
+    pub fn against_best(&self, row: usize) -> Vec<(Option<f64>, bool)> {
+        let cells =
+            self.rows[row].1.iter().enumerate().filter_map(|(method, cell)| Some((method, cell.as_ref()?)));
+        let mut cells = sorted(cells.collect(), |a, b| b.1.runs().mean.total_cmp(&a.1.runs().mean));
+        let (best, mut found, mut is_tied) = (cells.remove(0), vec![(None, false); self.methods.len()], true);
+        found[best.0].1 = true;
+        let adjusted = holm(&cells.iter().map(|(_, cell)| best.1.t_test(cell)).collect::<Vec<_>>());
+        for ((method, _), p) in cells.iter().zip(adjusted) {
+            is_tied &= p >= LEVEL;
+            found[*method] = (Some(p), is_tied);
+        }
+        found
     }
 
     /// A method's mean accuracy on each complete data set.

@@ -7,9 +7,9 @@ use serilab_analysis::significance::Runs;
 use serilab_core::text::quoted;
 use serilab_core::{Error, Result};
 use serilab_formats::grid::Grid;
-use serilab_formats::{Decode, File, Name, tsml, zipped};
+use serilab_formats::{Decode, File, tsml, zipped};
 
-use super::{Measures, Provenance};
+use super::{Measures, Provenance, published};
 
 /// The page stores this as JSON, so a new field needs a default.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,16 @@ pub struct Trial {
 impl Cell {
     pub fn runs(&self) -> Runs {
         Runs::of(&self.trials.values().map(|trial| trial.accuracy).collect::<Vec<_>>())
+    }
+
+    /// The p-value of a difference: paired where both have the same runs, which may share a resample, and else Welch's.
+    pub(super) fn t_test(&self, other: &Self) -> f64 {
+        if !self.trials.keys().eq(other.trials.keys()) {
+            return self.runs().welch(other.runs());
+        }
+        let gaps =
+            self.trials.values().zip(other.trials.values()).map(|(own, other)| own.accuracy - other.accuracy);
+        Runs::of(&gaps.collect::<Vec<_>>()).welch(Runs::of(&[0.0]))
     }
 
     /// The mean over the runs, if all were timed.
@@ -101,7 +111,7 @@ impl Gatherer {
         } else if Measures::is_file(name) {
             self.results.measures.read(&Grid::read(name, &text)?)
         } else {
-            self.add_table(&Grid::read(name, &text)?, name)
+            published::add(&Grid::read(name, &text)?, name, &mut self.results)
         }
     }
 
@@ -124,60 +134,12 @@ impl Gatherer {
         self.results.add(&run.method, &run.dataset, run.number, trial).map(drop)
     }
 
-    /// A column per method; or a row per method and data set; or tsml's table of one method, with a column per run.
-    fn add_table(&mut self, grid: &Grid, name: &str) -> Result<()> {
-        let sets = grid.column(&["dataset", "data set", "problem"]).unwrap_or(0);
-        let long = grid.column(&["model", "method", "classifier"]).zip(grid.column(&["mean", "accuracy"]));
-        let (deviations, runs) =
-            (grid.column(&["sd", "std", "deviation"]), grid.column(&["run", "resample", "seed"]));
-        let (file, by_run) = (Name::parse(name).set, grid.column(&["Resamples:"]).is_some());
-        let mut found = Vec::new();
-        for row in grid.rows() {
-            for column in (0..grid.headings.len())
-                .filter(|&column| column != sets && long.is_none_or(|long| column == long.1))
-            {
-                let Some(accuracy) = grid.number(row, column)? else { continue };
-                let beside = |other: Option<usize>| other.map_or(Ok(None), |other| grid.number(row, other));
-                found.push(match long {
-                    Some((methods, _)) => (
-                        row,
-                        grid.text(row, methods),
-                        beside(runs)?.unwrap_or(0.0) as u64,
-                        accuracy,
-                        beside(deviations)?,
-                    ),
-                    None if by_run => {
-                        (row, file.trim_end_matches("_accuracy"), column as u64 - 1, accuracy, None)
-                    }
-                    None => (row, grid.headings[column].as_str(), 0, accuracy, None),
-                });
-            }
-        }
-        let whole = if found.iter().any(|found| found.3 > 1.0) { 100.0 } else { 1.0 };
-        for (row, method, number, accuracy, deviation) in found {
-            if !(0.0..=whole).contains(&accuracy) {
-                return Err(grid.refusal(
-                    row,
-                    format!("{accuracy} is not an accuracy"),
-                    "Use fractions or percentages.",
-                ));
-            }
-            let trial = Trial { accuracy: accuracy / whole, seconds: None, memory_bytes: None };
-            let cell = self.results.add(&format!("{method}{PUBLISHED}"), grid.text(row, sets), number, trial);
-            let cell = cell.map_err(|error| {
-                grid.refusal(row, error.problem, "Leave one of the two out, or rename its method.")
-            })?;
-            (cell.published, cell.printed_deviation) = (true, deviation.map(|deviation| deviation / whole));
-        }
-        Ok(())
-    }
-
     /// A published method keeps its plain name unless runs have that name too.
     pub fn finish(mut self) -> Results {
         for method in self.results.cells.keys().cloned().collect::<Vec<_>>() {
             let is_free =
                 |name: &&str| self.results.cells.keys().all(|other| !other.eq_ignore_ascii_case(name));
-            if let Some(plain) = method.strip_suffix(PUBLISHED).filter(is_free) {
+            if let Some(plain) = method.strip_suffix(published::SUFFIX).filter(is_free) {
                 let cells = self.results.cells.remove(&method).unwrap_or_default();
                 self.results.cells.insert(plain.to_owned(), cells);
             }
@@ -185,8 +147,6 @@ impl Gatherer {
         self.results
     }
 }
-
-const PUBLISHED: &str = " (published)";
 
 impl Results {
     /// Data sets match in any letter case. The same run may come twice, but not with two accuracies.

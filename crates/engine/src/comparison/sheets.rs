@@ -67,7 +67,7 @@ impl Comparison {
             let (accuracy, bold, middle, p) = match &only {
                 Some((cells, p)) => {
                     let cell = cells[index].as_ref().expect("the row is complete");
-                    (cell.text(), p[index] >= Some(LEVEL), cell.trials.len().to_string(), p[index])
+                    (cell.text(), p[index].1, cell.trials.len().to_string(), p[index].0)
                 }
                 None => {
                     let p =
@@ -81,7 +81,7 @@ impl Comparison {
                 }
             };
             let memory = method.peak_memory_bytes.map(|bytes| format!("{:.0} MB", bytes / 1e6));
-            let (p, time) = (p.filter(|_| index > 0).map(p_value), method.seconds.map(duration));
+            let (p, time) = (p.map(p_value), method.seconds.map(duration));
             vec![
                 (&method.name).into(),
                 Entry { text: accuracy, bold },
@@ -94,7 +94,7 @@ impl Comparison {
         let (middle, caption) = match only {
             Some(_) => (
                 "Runs",
-                "Mean and deviation over runs. Bold is not shown to be worse than the best, by Welch's test with Holm's correction at 5%. That covers the luck of the seed, and not that of these test cases.",
+                "Mean and deviation over runs. Bold is not shown to be worse than the best, by a t-test with Holm's correction at 5%. That covers the luck of the seed, and not that of these test cases.",
             ),
             None => (
                 "Mean rank",
@@ -125,8 +125,8 @@ impl Comparison {
 
     fn accuracies(&self) -> Sheet {
         let row = |(index, (name, cells)): (usize, &(String, Vec<Option<Cell>>))| {
-            let entry = |(cell, p): (&Option<Cell>, Option<f64>)| Entry {
-                bold: p >= Some(LEVEL) && cells.len() > 1,
+            let entry = |(cell, (_, is_best)): (&Option<Cell>, (_, bool))| Entry {
+                bold: is_best && cells.len() > 1,
                 ..or_nothing(cell.as_ref().map(Cell::text))
             };
             [name.into()].into_iter().chain(cells.iter().zip(self.against_best(index)).map(entry)).collect()
@@ -134,7 +134,7 @@ impl Comparison {
         Sheet {
             name: "accuracy-by-set",
             title: "Accuracy by data set (%)".to_owned(),
-            caption: "Mean and deviation over runs. Bold is the best, and whatever Welch's test with Holm's correction at 5% cannot tell from it.".to_owned(),
+            caption: "Mean and deviation over runs. Bold is the best, and the next in order until a t-test with Holm's correction at 5% shows one to be worse.".to_owned(),
             headings: self.by_method("Data set"),
             rows: self.rows.iter().enumerate().map(row).collect(),
         }

@@ -69,9 +69,7 @@ pub fn gather(sources: &[PathBuf]) -> Result<Results> {
     let mut results = gatherer.finish();
     if results.cells.is_empty() {
         let fix = "Name the folder that `bench` wrote to. Name a published table by its own file.";
-        return Err(
-            Error::new("it holds no testResample files", fix).in_file(&sources[0].display().to_string())
-        );
+        return Err(Error::new("it holds no results", fix).in_file(&sources[0].display().to_string()));
     }
     results
         .notes
