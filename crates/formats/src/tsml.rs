@@ -113,7 +113,7 @@ impl Run {
         );
         for (truth, predicted, chances) in cases {
             _ = write!(text, "{truth},{predicted},");
-            chances.iter().for_each(|&chance| _ = write!(text, ",{:?}", chance as f32));
+            chances.iter().for_each(|chance| _ = write!(text, ",{chance:?}"));
             text.push('\n');
         }
         text

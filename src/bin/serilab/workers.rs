@@ -100,5 +100,9 @@ pub fn spare_memory() -> i64 {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
     let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    (system.available_memory().min(limit) / 4 * 3) as i64
+    let slurm = |name: &str| std::env::var(name).ok()?.parse::<u64>().ok().filter(|&amount| amount > 0);
+    let mebibytes = slurm("SLURM_MEM_PER_NODE")
+        .or_else(|| Some(slurm("SLURM_MEM_PER_CPU")? * slurm("SLURM_CPUS_ON_NODE")?));
+    (system.available_memory().min(limit).min(mebibytes.map_or(u64::MAX, |granted| granted << 20)) / 4 * 3)
+        as i64
 }
