@@ -2,17 +2,30 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use serilab_core::text::{listed, quoted};
+use walkdir::{DirEntry, WalkDir};
 
-use crate::formats::{self, Columns, File, Name, Split};
-use crate::{Error, Model, Problem, Result};
+use crate::formats::{self, Choices, Columns, File, Input, Name, Split};
+use crate::{Error, Job, Model, Problem, Result};
 
 pub fn read(path: &Path) -> Result<File> {
-    let name = path.display().to_string();
-    let bytes = fs::read(path).map_err(|error| failed(path, "read", &error))?;
-    Ok(File { name, bytes })
+    input(path)?.whole()
+}
+
+fn input(path: &Path) -> Result<Input> {
+    let unreadable = |path: &Path, error| failed(path, "read", &error);
+    let about = path.metadata().map_err(|error| unreadable(path, error))?;
+    let (name, path) = (path.display().to_string().replace(MAIN_SEPARATOR, "/"), path.to_owned());
+    // A pipe can be read only once.
+    if !about.is_file() {
+        return Ok(Input::of_bytes(&name, fs::read(&path).map_err(|error| unreadable(&path, error))?));
+    }
+    Ok(Input::new(name, about.len(), move |consume| {
+        consume(&mut fs::File::open(&path).map_err(|error| unreadable(&path, error))?);
+        Ok(())
+    }))
 }
 
 /// Opens a model file.
@@ -23,18 +36,29 @@ pub fn model(path: &Path) -> Result<Model> {
 
 /// Opens a file, or a zip or folder that holds one data set, with its test split if it has one.
 pub fn problem(path: &Path, columns: &Columns) -> Result<Problem> {
-    let files = paths(path)?.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
-    let mut parts = formats::open(&files, columns);
+    import(path, &columns.into(), &Job::new(0))
+}
+
+/// As [`problem`], with a say in how tables are read, and with progress.
+pub fn import(path: &Path, choices: &Choices, job: &Job) -> Result<Problem> {
+    let inputs = paths(path, choices)?.iter().map(|path| input(path)).collect::<Result<Vec<_>>>()?;
+    let mut parts = if formats::tables::are_tables(&inputs, choices, formats::any_encoding) {
+        serilab_import::open(&inputs, choices, job)?
+    } else if choices.needs_a_table() && choices.like.is_none() && !inputs.is_empty() {
+        let fix = "Leave out the flags that say how to read tables.";
+        return Err(
+            Error::new("its cases are already cut and arranged", fix).in_file(&path.display().to_string())
+        );
+    } else {
+        formats::open(&inputs.iter().map(Input::whole).collect::<Result<Vec<_>>>()?, &choices.columns())
+    };
     let is_pair =
         matches!(&parts[..], [a, b] if a.set.eq_ignore_ascii_case(&b.set) && a.split == Some(Split::Train));
     if parts.len() != 1 && !is_pair {
         parts.dedup_by(|a, b| a.set == b.set);
         let found = listed(parts.iter().map(|part| quoted(&part.set)));
-        let problem = if found.is_empty() {
-            "it holds no _TRAIN or _TEST file".into()
-        } else {
-            format!("it holds {found}")
-        };
+        let problem =
+            if found.is_empty() { "it holds no data files".into() } else { format!("it holds {found}") };
         return Err(
             Error::new(problem, "Name the file of one data set.").in_file(&path.display().to_string())
         );
@@ -43,23 +67,40 @@ pub fn problem(path: &Path, columns: &Columns) -> Result<Problem> {
     Ok(Problem { data: splits.remove(0), test: splits.pop() })
 }
 
-/// A folder stands for its splits, and one dimension's file for those of all dimensions.
-fn paths(path: &Path) -> Result<Vec<PathBuf>> {
+/// A folder stands for its splits or else all its files, one dimension's file for those of all dimensions, and an array
+/// also for its labels and groups.
+fn paths(path: &Path, choices: &Choices) -> Result<Vec<PathBuf>> {
     let name_of = |path: &Path| Name::parse(&path.to_string_lossy());
     let name = name_of(path);
-    let listing = |folder: &Path, wanted: &dyn Fn(Name) -> bool| {
+    let listing = |folder: &Path, wanted: &dyn Fn(&Path) -> bool| -> Result<Vec<PathBuf>> {
         let entries = fs::read_dir(folder).map_err(|error| failed(folder, "read", &error))?;
         Ok(entries
             .flatten()
             .map(|entry| entry.path())
-            .filter(|path| path.is_file() && wanted(name_of(path)))
+            .filter(|path| path.is_file() && wanted(path))
             .collect())
     };
+    let is_hidden =
+        |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     if path.is_dir() {
-        listing(path, &|other| other.split.is_some() && !other.set.starts_with('.'))
+        let splits = listing(path, &|other| name_of(other).split.is_some() && !is_hidden(other))?;
+        if !splits.is_empty() {
+            return Ok(splits);
+        }
+        let entries = WalkDir::new(path).follow_links(true).into_iter();
+        let entries = entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()));
+        let entries =
+            entries.collect::<Result<Vec<_>, _>>().map_err(|error| failed(path, "read", &error.into()))?;
+        Ok(entries.into_iter().filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path).collect())
     } else if name.dimension.is_some() && path.is_file() {
         listing(folder_of(path), &|other| {
+            let other = name_of(other);
             other.dimension.is_some() && Name { dimension: name.dimension, ..other } == name
+        })
+    } else if name.extension == "npy" && path.is_file() {
+        listing(folder_of(path), &|other| {
+            other.file_name() == path.file_name()
+                || serilab_import::is_companion(&path.to_string_lossy(), &other.to_string_lossy(), choices)
         })
     } else {
         Ok(vec![path.to_owned()])

@@ -28,7 +28,8 @@ pub use pollster::block_on;
 pub use serilab_analysis as analysis;
 pub use serilab_core::{
     Account, Cancel, Checkpoints, Dataset, Device, Epoch, Error, ErrorKind, Fitness, History, Ingredient,
-    Interim, Job, Labels, News, Progress, Result, Series, Tensors,
+    Interim, Job, Labels, Layout, News, Progress, Reading, Result, Role, Series, Tensors, Unit,
 };
 pub use serilab_engine::*;
 pub use serilab_formats as formats;
+pub use serilab_import as import;

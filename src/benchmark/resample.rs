@@ -33,9 +33,9 @@ pub fn indices(train: &[&str], test: &[&str], seed: u32) -> [Vec<usize>; 2] {
 
 /// Every case must have a label.
 pub fn resampled(train: &Dataset, test: &Dataset, seed: u32) -> Result<[Dataset; 2]> {
-    if train.groups().or(test.groups()).is_some() {
+    if train.groups().or(test.groups()).is_some() || train.is_windowed() {
         return Err(Error::new(
-            "a resample would put cases of one group on both sides",
+            "a resample would put cases of one group or recording on both sides",
             "Leave out --resample.",
         )
         .in_file(&train.name));

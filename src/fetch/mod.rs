@@ -105,7 +105,7 @@ fn unzipped(name: &str, bytes: &[u8]) -> Result<Vec<File>, String> {
             ))
         };
         if let Some(pair) = ["TRAIN", "TEST"].into_iter().map(split).collect::<Option<Vec<_>>>() {
-            let unpack = |(entry, name): (&zipped::Entry<'_>, String)| {
+            let unpack = |(entry, name): (&zipped::Entry<_>, String)| {
                 Ok(File { name, bytes: entry.unpack().map_err(|error| error.problem)? })
             };
             return pair.into_iter().map(unpack).collect();

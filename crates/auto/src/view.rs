@@ -29,6 +29,9 @@ impl View {
     pub async fn choose(params: &Params, train: &Training, job: &Job) -> Result<(Self, Vec<String>)> {
         let tries_shape = params.choice(NORMALIZE.key) == AUTO && has_levels(&train.series);
         let tries_channels = params.choice(CHANNELS.key) == AUTO && train.series.channels() > 1;
+        if !tries_shape && !tries_channels {
+            return Ok(Default::default());
+        }
         let train = &train.select(&Split::new(train, job.seed()).sample(TRIAL_CASES));
         let channels = tries_channels.then(|| significant(train)).flatten();
         let (mut view, mut notes) = (Self::default(), Vec::new());
@@ -37,7 +40,8 @@ impl View {
         }
         let size = TRIAL_SIZE * crate::scale(params).min(1.0);
         let mut errors = view.errors(size, train, &job.part(0, 3)).await?;
-        if channels.is_some() {
+        let has_rival = channels.is_some();
+        if has_rival {
             let rival = Self { channels, shape_only: false };
             let rival_errors = rival.errors(size, train, &job.part(1, 3)).await?;
             if lead(&errors, &rival_errors, train) > CHANNEL_MARGIN {
@@ -55,7 +59,7 @@ impl View {
                 }
             }));
         }
-        if tries_channels && view.channels.is_none() {
+        if has_rival && view.channels.is_none() {
             notes.push("Every channel counts: leaving some out did not clearly help.".to_owned());
         }
         Ok((view, notes))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Labels, Series};
+use crate::{Labels, Origins, Reading, Series};
 
 /// The cases of one file or split. Cloning shares the values.
 #[derive(Debug, Clone, PartialEq)]
@@ -11,9 +11,12 @@ pub struct Dataset {
     pub name: String,
     /// What the reader skipped, joined or doubted, as sentences for the user.
     pub notes: Vec<String>,
+    /// How it was made from a table or an array, if it was.
+    pub reading: Option<Reading>,
     series: Arc<Series>,
     labels: Labels,
     groups: Option<Labels>,
+    origins: Option<Origins>,
     channel_names: Option<Vec<String>>,
 }
 
@@ -23,7 +26,16 @@ impl Dataset {
     pub fn new(name: impl Into<String>, series: Series, labels: Labels) -> Self {
         assert_eq!(series.len(), labels.codes().len(), "one label entry per case");
         let series = Arc::new(series);
-        Self { name: name.into(), notes: Vec::new(), series, labels, groups: None, channel_names: None }
+        Self {
+            name: name.into(),
+            notes: Vec::new(),
+            reading: None,
+            series,
+            labels,
+            groups: None,
+            origins: None,
+            channel_names: None,
+        }
     }
 
     /// Cases of one group (a subject, a recording) are always held out together.
@@ -34,6 +46,15 @@ impl Dataset {
     pub fn with_groups(mut self, groups: Option<Labels>) -> Self {
         assert!(groups.iter().all(|groups| groups.codes().len() == self.len()), "one group entry per case");
         self.groups = groups;
+        self
+    }
+
+    /// # Panics
+    /// If there is not one entry in `origins` per case.
+    #[must_use]
+    pub fn with_origins(mut self, origins: Option<Origins>) -> Self {
+        assert!(origins.iter().all(|origins| origins.fit(self.len())), "one origin per case");
+        self.origins = origins;
         self
     }
 
@@ -67,6 +88,15 @@ impl Dataset {
         self.groups.as_ref()
     }
 
+    pub fn origins(&self) -> Option<&Origins> {
+        self.origins.as_ref()
+    }
+
+    /// Whether its cases were cut from longer recordings.
+    pub fn is_windowed(&self) -> bool {
+        self.reading.as_ref().is_some_and(|reading| reading.window.is_some())
+    }
+
     /// The names that the source gave its channels, if it gave any.
     pub fn channel_names(&self) -> Option<&[String]> {
         self.channel_names.as_deref()
@@ -77,22 +107,13 @@ impl Dataset {
         self.channel_names().map_or_else(|| format!("channel {channel}"), |names| names[channel].clone())
     }
 
-    /// The sets of cases that must be held out together: each group, and each case without one.
-    pub fn units(&self) -> Vec<Vec<usize>> {
-        let mut units = self.groups().map(Labels::members).unwrap_or_default();
-        units.retain(|unit| !unit.is_empty());
-        let alone =
-            (0..self.len()).filter(|&case| self.groups().is_none_or(|groups| groups.codes()[case].is_none()));
-        units.extend(alone.map(|case| vec![case]));
-        units
-    }
-
     /// A copy of these cases, in this order.
     pub fn select(&self, cases: &[usize]) -> Self {
         Self {
             series: Arc::new(self.series.select(cases)),
             labels: self.labels.select(cases),
             groups: self.groups().map(|groups| groups.select(cases)),
+            origins: self.origins().map(|origins| origins.select(cases)),
             ..self.clone()
         }
     }

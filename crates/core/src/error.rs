@@ -23,8 +23,10 @@ pub enum ErrorKind {
     Cancelled,
     /// A web worker could not be loaded, or died.
     NoWorker,
-    /// From a reader that was built without the other encodings.
-    NotUtf8,
+    /// From a reader that was built without tables and the encodings other than UTF-8.
+    NeedsFullReader,
+    /// The rest can be read if the user agrees to leave out this many files.
+    BadFiles(usize),
     /// The file can be read once the user says whether this column holds the classes.
     UnclearLabel(Box<str>),
 }

@@ -3,13 +3,13 @@
 use rand::seq::SliceRandom;
 
 use crate::order::sorted;
-use crate::{Dataset, random};
+use crate::{Apart, Dataset, random};
 
-impl Dataset {
-    /// The held-out cases of up to `folds` stratified folds. Every case must be labelled.
-    pub fn folds(&self, folds: usize, seed: u64) -> Vec<Vec<usize>> {
-        let classes: Vec<usize> = self.labels().codes().iter().flatten().copied().collect();
-        stratified(&classes, self.units(), folds, seed)
+impl Apart {
+    /// Up to `folds` stratified folds of the cases of `data` that take part, as places among them.
+    pub fn folds(&self, data: &Dataset, folds: usize, seed: u64) -> Vec<Vec<usize>> {
+        let classes: Vec<usize> = self.cases.iter().filter_map(|&case| data.labels().codes()[case]).collect();
+        stratified(&classes, self.units.clone(), folds, seed)
     }
 }
 
@@ -42,7 +42,11 @@ pub fn stratified(classes: &[usize], mut units: Vec<Vec<usize>>, folds: usize, s
 mod tests {
     use rand::RngExt;
 
-    use crate::{Dataset, Labels, Series, random};
+    use crate::{Apart, Dataset, Labels, Series, random};
+
+    fn folds(data: &Dataset, seed: u64) -> Vec<Vec<usize>> {
+        Apart::for_scoring(data, 5).folds(data, 5, seed)
+    }
 
     fn data(seed: u64) -> Dataset {
         let mut rng = random(seed, "test", 0);
@@ -55,7 +59,7 @@ mod tests {
     fn each_case_is_held_out_once_and_each_class_evenly() {
         for seed in 0..200 {
             let data = data(seed);
-            let folds = data.folds(5, seed);
+            let folds = folds(&data, seed);
             let mut all = folds.concat();
             all.sort_unstable();
             assert!(all.into_iter().eq(0..data.len()) && folds.iter().all(|fold| !fold.is_empty()));
@@ -72,7 +76,7 @@ mod tests {
         for seed in 0..200 {
             let data = data(seed);
             let groups = Labels::new((0..data.len()).map(|case| Some((case % 7).to_string())));
-            let folds = data.with_groups(Some(groups)).folds(5, seed);
+            let folds = folds(&data.with_groups(Some(groups)), seed);
             for group in 0..7 {
                 assert!(folds.iter().filter(|fold| fold.iter().any(|case| case % 7 == group)).count() <= 1);
             }

@@ -1,5 +1,6 @@
 //! The types that every other Serilab crate shares. It knows nothing of files, clocks or screens.
 
+pub mod apart;
 mod dataset;
 mod error;
 pub mod folds;
@@ -10,6 +11,7 @@ mod method;
 pub mod order;
 mod params;
 mod random;
+mod reading;
 mod series;
 mod tensors;
 pub mod text;
@@ -17,6 +19,7 @@ mod threads;
 pub mod wire;
 mod work;
 
+pub use apart::{Apart, Unit};
 pub use dataset::Dataset;
 pub use error::{Error, ErrorKind, Result};
 pub use job::{Cancel, Job, Meter, Progress};
@@ -25,6 +28,7 @@ pub use learning::{Account, Checkpoints, Device, Epoch, Fitness, History, Ingred
 pub use method::{Accepts, Classifier, Fitting, Keeps, Method, Preset, Spec, Training, argmax, mean_vote};
 pub use params::{Param, ParamKind, Params, Value};
 pub use random::{Random, random};
+pub use reading::{Interval, Layout, Origins, Reading, Role, Window};
 pub use series::Series;
 pub use tensors::{Element, Tensor, TensorData, Tensors};
 pub use work::{Batch, Pool, Runner, Work, WorkKind};

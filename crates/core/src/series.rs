@@ -43,6 +43,20 @@ impl Series {
         series
     }
 
+    /// Takes over `values`, which holds cases of these lengths one after another.
+    ///
+    /// # Panics
+    /// If the lengths are not positive, or do not add up to the values.
+    pub fn from_values(channels: usize, steps: impl IntoIterator<Item = usize>, values: Vec<f32>) -> Self {
+        let mut series = Self { values, ..Self::new(channels) };
+        for steps in steps {
+            assert!(steps > 0, "a case has a step");
+            series.bounds.push(series.bounds[series.len()] + steps * channels);
+        }
+        assert_eq!(series.bounds[series.len()], series.values.len(), "the cases fill the values");
+        series
+    }
+
     /// Appends a case given channel after channel.
     ///
     /// # Panics
@@ -161,11 +175,7 @@ impl Series {
         {
             return Err(Error::damaged("its series do not match their lengths"));
         }
-        let mut bounds = vec![0];
-        for steps in steps {
-            bounds.push(bounds[bounds.len() - 1] + steps as usize * channels);
-        }
-        Ok(Self { channels, bounds, values })
+        Ok(Self::from_values(channels, steps.into_iter().map(|steps| steps as usize), values))
     }
 
     fn span(&self, case: usize) -> Range<usize> {

@@ -91,6 +91,18 @@ pub fn listed(items: impl IntoIterator<Item = String>) -> String {
     }
 }
 
+/// What the name of a column or channel is matched by: letter case, spaces and underscores do not count.
+pub fn key(name: &str) -> String {
+    name.to_lowercase().replace([' ', '_'], "")
+}
+
+/// A message without the program's flags, which it names in brackets.
+pub fn without_flags(text: &str) -> String {
+    let mut pieces = text.split(" (--");
+    let start = pieces.next().into_iter();
+    start.chain(pieces.map(|piece| piece.split_once(')').map_or(piece, |(_, rest)| rest))).collect()
+}
+
 /// The text with a capital first letter.
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();

@@ -2,13 +2,18 @@
 
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
+use serilab_core::apart::BLOCKS;
 use serilab_core::text::{listed, quoted};
-use serilab_core::{Dataset, Error, Job, Keeps, Labels, Result, argmax, mean_vote};
+use serilab_core::{Apart, Dataset, Error, Job, Keeps, Labels, Result, Unit, argmax, mean_vote};
 use web_time::Instant;
 
 use crate::fit::notes;
-use crate::model::{check_channels, trainable};
-use crate::{Evaluation, Members, Model, Outcome, Problem, Protocol, Recipe, Request, SavedModel, Scores};
+use crate::model::trainable;
+use crate::validation::Duplicates;
+use crate::{
+    Evaluation, Members, Model, Outcome, Problem, Protocol, Recipe, Request, SavedModel, Scores, channels,
+    validation,
+};
 
 /// Scores on the problem's test cases, or by cross-validation if it has none.
 #[derive(Serialize, Deserialize)]
@@ -62,6 +67,7 @@ impl Evaluate {
             predict_seconds: 0.0,
             notes: Vec::new(),
             partial: false,
+            duplicates: Duplicates::default(),
         };
         let Some(test) = &problem.test else {
             if !earlier.is_empty() {
@@ -71,12 +77,18 @@ impl Evaluate {
             }
             return self.cross_validate(trial, &problem.data, &train, job).await;
         };
-        let labels = test_labels(&train, test, &mut trial.notes)?;
+        let (test, labels) = &scorable(&train, test, &mut trial.notes)?;
+        trial.duplicates = Duplicates::between(&train, &test.labelled());
+        trial.notes.extend(validation::shared_groups_note(&train, test));
         let (model, votes) = trial.run(earlier, &train, &test.labelled(), job).await?;
         trial.notes.extend([&problem.data, test].into_iter().flat_map(|data| notes(&model, data)));
         trial.notes.extend(model.selection_notes(&train));
-        let rows: Vec<usize> = (0..votes[0].nrows()).collect();
-        Ok((trial.finish(Protocol::TestFile, &labels, (&votes, &rows), &model), model))
+        let (rows, cases): (Vec<_>, Vec<_>) = labels.labelled().into_iter().enumerate().unzip();
+        let sources = [test.groups(), test.origins().map(|origins| &origins.recordings)];
+        let units =
+            sources.into_iter().flatten().find(|source| source.names().len() > 1).map(Labels::members);
+        let scored = Scored { file: test, labels, rows, cases, units: units.unwrap_or_default() };
+        Ok((trial.finish(Protocol::TestFile, scored, &votes, &model), model))
     }
 
     /// Also returns the last model fitted. After a stop, that is the last one that was finished, if any.
@@ -87,32 +99,34 @@ impl Evaluate {
         train: &Dataset,
         job: &Job,
     ) -> Result<(Evaluation, Model)> {
-        let folds = train.folds(self.folds.max(1), job.seed());
+        let apart = Apart::for_scoring(train, self.folds.max(BLOCKS));
+        let folds = apart.folds(train, self.folds.max(1), job.seed());
         if folds.len() < 2 {
-            let problem = "cross-validation needs at least two folds, and so at least two groups";
-            return Err(
-                Error::new(problem, "Supply a test file, or data from more groups.").in_file(&file.name)
-            );
+            return Err(Error::new(
+                "cross-validation needs at least two folds",
+                "Use more, or supply a test file.",
+            ));
         }
-        let rare =
-            train.labels().names().iter().zip(train.labels().counts()).filter(|(_, cases)| *cases == 1);
-        let rare = listed(rare.map(|(class, _)| quoted(class)));
-        if !rare.is_empty() {
-            trial.notes.push(format!("A class with one case is always wrong in cross-validation: {rare}."));
-        }
+        trial.notes.extend(validation::limits(train, &apart));
         let parts = folds.len() + usize::from(self.keep_model);
-        let mut votes = Vec::new();
+        let (mut votes, prints) = (Vec::new(), validation::fingerprints(train));
+        trial.notes.extend(validation::twin_groups_note(train, &prints));
         let mut last: Option<(Model, usize)> = None;
         for (index, held_out) in folds.iter().enumerate() {
             let rest: Vec<usize> =
-                (0..train.len()).filter(|case| held_out.binary_search(case).is_err()).collect();
+                (0..apart.cases.len()).filter(|case| held_out.binary_search(case).is_err()).collect();
+            let [mut learned, scored] = [&rest, held_out].map(|places| picked(&apart.cases, places));
+            trial.duplicates.purge(&prints, &mut learned, &scored);
             let job = job.part(index, parts).stage(&format!("Fold {} of {}", index + 1, folds.len()));
-            let (model, found) = trial.run(&[], &train.select(&rest), &train.select(held_out), &job).await?;
+            let (model, found) =
+                trial.run(&[], &train.select(&learned), &train.select(&scored), &job).await?;
             trial.partial = model.account().partial;
             if trial.partial && index > 0 {
                 break;
             }
-            votes.resize_with(found.len(), || Array2::zeros((train.len(), train.labels().names().len())));
+            votes.resize_with(found.len(), || {
+                Array2::zeros((apart.cases.len(), train.labels().names().len()))
+            });
             for (vote, found) in votes.iter_mut().zip(&found) {
                 held_out.iter().zip(found.rows()).for_each(|(&case, row)| vote.row_mut(case).assign(&row));
             }
@@ -148,9 +162,31 @@ impl Evaluate {
         }
         let mut rows = folds[..done].concat();
         rows.sort_unstable();
-        let protocol = Protocol::CrossValidation { folds: folds.len(), by_group: train.groups().is_some() };
-        Ok((trial.finish(protocol, file.labels(), (&votes, &rows), &model), model))
+        let in_file = picked(&file.labels().labelled(), &apart.cases);
+        let units = apart.units.iter().map(|unit| picked(&in_file, unit)).collect();
+        let scored = Scored { file, labels: file.labels(), cases: picked(&in_file, &rows), rows, units };
+        let protocol = Protocol::CrossValidation {
+            folds: folds.len(),
+            by_group: apart.unit == Unit::Group,
+            held_out: apart.unit,
+        };
+        Ok((trial.finish(protocol, scored, &votes, &model), model))
     }
+}
+
+fn picked(cases: &[usize], places: &[usize]) -> Vec<usize> {
+    places.iter().map(|&place| cases[place]).collect()
+}
+
+/// The cases of a file that were scored.
+struct Scored<'a> {
+    file: &'a Dataset,
+    labels: &'a Labels,
+    /// Each one's row in the votes, and its index in the file.
+    rows: Vec<usize>,
+    cases: Vec<usize>,
+    /// The sets of the file's cases that are not independent.
+    units: Vec<Vec<usize>>,
 }
 
 /// An evaluation in the making.
@@ -161,6 +197,7 @@ struct Trial {
     predict_seconds: f64,
     notes: Vec<String>,
     partial: bool,
+    duplicates: Duplicates,
 }
 
 impl Trial {
@@ -188,34 +225,38 @@ impl Trial {
         Ok((model, votes))
     }
 
-    /// Each vote has a row for each labelled case of `labels`, of which `rows` were scored.
     fn finish(
         self,
         protocol: Protocol,
-        labels: &Labels,
-        (votes, rows): (&[Array2<f64>], &[usize]),
+        scored: Scored<'_>,
+        votes: &[Array2<f64>],
         model: &Model,
     ) -> Evaluation {
+        let Scored { file, labels, rows, cases, units } = scored;
         let scored = |vote: &Array2<f64>| {
             Array2::from_shape_fn((rows.len(), vote.ncols()), |(row, class)| vote[(rows[row], class)])
         };
         let votes: Vec<_> = votes.iter().map(scored).collect();
-        let (probabilities, labelled) = (mean_vote(&votes), labels.labelled());
-        let outcome = |(&row, chances): (&usize, ndarray::ArrayView1<'_, f64>)| {
-            let (case, predicted) = (labelled[row], argmax(chances));
+        let probabilities = mean_vote(&votes);
+        let outcome = |(&case, chances): (&usize, ndarray::ArrayView1<'_, f64>)| {
+            let predicted = argmax(chances);
             let truth = labels.codes()[case].expect("the case is labelled");
             Outcome { case, truth, predicted, confidence: chances[predicted] }
         };
-        let outcomes: Vec<Outcome> = rows.iter().zip(probabilities.rows()).map(outcome).collect();
+        let outcomes: Vec<Outcome> = cases.iter().zip(probabilities.rows()).map(outcome).collect();
         let truth: Vec<usize> = outcomes.iter().map(|outcome| outcome.truth).collect();
-        let scores = Scores::new(labels.names(), &truth, probabilities.view());
-        let Self { recipe, seed, fit_seconds, predict_seconds, notes, partial } = self;
+        let mut scores = Scores::new(labels.names(), &truth, probabilities.view());
+        scores.allow_for(&validation::tallies(&units, &outcomes));
+        let Self { recipe, seed, fit_seconds, predict_seconds, mut notes, partial, duplicates } = self;
+        notes.extend(duplicates.note());
         let account = model.account();
         Evaluation {
             recipe,
             seed,
             protocol,
             scores,
+            groups: validation::by_group(file, &outcomes),
+            duplicates: duplicates.found,
             outcomes,
             fit_seconds,
             predict_seconds,
@@ -229,9 +270,14 @@ impl Trial {
     }
 }
 
-/// The test file's labels, coded as in training. Refuses a file that cannot score this training data.
-pub(crate) fn test_labels(train: &Dataset, test: &Dataset, notes: &mut Vec<String>) -> Result<Labels> {
-    check_channels(train.series().channels(), train.channel_names(), test)?;
+/// The test file with the channels of the training data, and its labels coded as in training. Refuses a file that
+/// cannot score this training data.
+pub(crate) fn scorable(
+    train: &Dataset,
+    test: &Dataset,
+    notes: &mut Vec<String>,
+) -> Result<(Dataset, Labels)> {
+    let test = channels::matched(train.series().channels(), train.channel_names(), test)?;
     if test.labels().names().is_empty() {
         let fix = "Leave it out to cross-validate, and label it with the trained model afterwards.";
         return Err(Error::new("the test file has no class labels to score against", fix).in_file(&test.name));
@@ -254,5 +300,5 @@ pub(crate) fn test_labels(train: &Dataset, test: &Dataset, notes: &mut Vec<Strin
             names(strangers)
         ));
     }
-    Ok(labels)
+    Ok((test, labels))
 }

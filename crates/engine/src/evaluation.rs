@@ -3,9 +3,9 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use serilab_core::text::count;
-use serilab_core::{History, Ingredient, argmax, mean_vote};
+use serilab_core::{History, Ingredient, Unit, argmax, mean_vote};
 
-use crate::{Recipe, Scores};
+use crate::{GroupScore, Recipe, Scores};
 
 /// The page stores this as JSON, so a new field needs a default.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,11 @@ pub struct Evaluation {
     /// What the last model mixed, if it is a mix of methods.
     #[serde(default)]
     pub mix: Vec<Ingredient>,
+    #[serde(default)]
+    pub groups: Vec<GroupScore>,
+    /// How many scored cases have the same values as one that was learned from.
+    #[serde(default)]
+    pub duplicates: usize,
 }
 
 /// How the members of an ensemble do. A method that is no ensemble is its own only member.
@@ -73,7 +78,12 @@ impl Members {
 #[serde(rename_all = "snake_case")]
 pub enum Protocol {
     TestFile,
-    CrossValidation { folds: usize, by_group: bool },
+    CrossValidation {
+        folds: usize,
+        by_group: bool,
+        #[serde(default)]
+        held_out: Unit,
+    },
 }
 
 /// One scored case. Classes are indices into the scores' classes.
@@ -103,8 +113,13 @@ impl Evaluation {
     pub fn basis(&self) -> String {
         match self.protocol {
             Protocol::TestFile => count(self.scores.cases, "test case"),
-            Protocol::CrossValidation { folds, by_group } => {
-                let manner = if by_group { " by group" } else { "" };
+            Protocol::CrossValidation { folds, by_group, held_out } => {
+                let manner = match held_out {
+                    _ if by_group => " by group",
+                    Unit::Recording => " by recording",
+                    Unit::Block => " in blocks of time",
+                    _ => "",
+                };
                 format!("{}, {folds}-fold cross-validation{manner}", count(self.scores.cases, "case"))
             }
         }

@@ -1,7 +1,7 @@
 //! Describing a file, and fetching its cases for display.
 
 use serde::{Deserialize, Serialize};
-use serilab_core::{Dataset, Job, Result};
+use serilab_core::{Dataset, Job, Reading, Result};
 
 use crate::{Problem, Request};
 
@@ -18,6 +18,8 @@ pub struct Summary {
     pub unlabelled: usize,
     pub missing: usize,
     pub groups: usize,
+    #[serde(default)]
+    pub reading: Option<Reading>,
     pub notes: Vec<String>,
 }
 
@@ -35,6 +37,7 @@ impl Summary {
             unlabelled: data.len() - labels.labelled().len(),
             missing: series.missing(),
             groups: data.groups().map_or(0, |groups| groups.names().len()),
+            reading: data.reading.clone(),
             notes: data.notes.clone(),
         }
     }
@@ -86,13 +89,8 @@ impl Trace {
 impl ShowCases {
     /// More lines than this in one panel cannot be told apart.
     const MOST_CASES: usize = 24;
-}
 
-impl Request for ShowCases {
-    const NAME: &'static str = "show cases";
-    type Reply = Overview;
-
-    async fn run(self, Problem { data, .. }: &Problem, _: &Job) -> Result<Overview> {
+    pub fn of(&self, data: &Dataset) -> Overview {
         let mut cases = match (self.case, data.labels().members()) {
             (Some(case), _) => vec![case],
             (None, classes) if classes.is_empty() => (0..Self::MOST_CASES / 4).collect(),
@@ -114,7 +112,16 @@ impl Request for ShowCases {
             traces: channels.clone().map(|channel| Trace::of(data.series().channel(case, channel))).collect(),
         };
         let cases = cases.into_iter().map(values).collect();
-        Ok(Overview { channels: channels.map(|channel| data.channel_title(channel)).collect(), cases })
+        Overview { channels: channels.map(|channel| data.channel_title(channel)).collect(), cases }
+    }
+}
+
+impl Request for ShowCases {
+    const NAME: &'static str = "show cases";
+    type Reply = Overview;
+
+    async fn run(self, problem: &Problem, _: &Job) -> Result<Overview> {
+        Ok(self.of(&problem.data))
     }
 }
 

@@ -1,6 +1,8 @@
 //! The list of methods, and every use case as a typed request with a typed reply. The program and
 //! the page are two thin faces of this crate.
 
+mod channels;
+mod class_weights;
 pub mod comparison;
 mod diagnose;
 mod estimate;
@@ -20,7 +22,9 @@ mod request;
 mod scores;
 mod sheet;
 mod significance;
+mod validation;
 
+pub use class_weights::CLASS_WEIGHTS;
 pub use diagnose::{
     Align, Alignment, CaseMaps, Channel, DIAGNOSIS_PARAMS, Diagnose, Diagnosis, Difficulty, Finding,
     Illustrate, Illustrations, MappedCase, Measure, Picture, Portrait, Portraits, Portray, Relevance,
@@ -34,8 +38,9 @@ pub use fit::{Fit, SavedModel};
 pub use inspect::{CaseValues, Overview, ShowCases, Summary, Trace};
 pub use methods::{Recipe, SPECS, params, spec, work_kind};
 pub use model::{Model, ModelCard};
-pub use predict::{Predict, Predictions};
+pub use predict::{Place, Predict, Predictions};
 pub use request::{Problem, Request};
 pub use scores::{ClassScores, Scores};
 pub use serilab_methods::networks::PRESET;
 pub use sheet::{Entry, Sheet};
+pub use validation::GroupScore;

@@ -9,7 +9,7 @@ use serilab_core::{Error, Method, Param, Params, Result, Spec, WorkKind};
 use serilab_methods::preprocess::{LENGTHS, NORMALIZE};
 use serilab_methods::{family, neighbours, networks, quant};
 
-use crate::ModelCard;
+use crate::{CLASS_WEIGHTS, ModelCard};
 
 /// The first is the default.
 const METHODS: [Method; 9] = [
@@ -61,7 +61,8 @@ pub(crate) fn method(id: &str) -> Result<&'static Method> {
 /// A method's own parameters, then those of the pipeline around it, which it may declare in its own way.
 pub fn params(spec: &Spec) -> Vec<Param> {
     let lengths = spec.accepts.unequal_lengths.then_some(LENGTHS);
-    let shared: Vec<Param> = [NORMALIZE].into_iter().chain(lengths).chain(selection::PARAMS).collect();
+    let shared: Vec<Param> =
+        [NORMALIZE].into_iter().chain(lengths).chain(selection::PARAMS).chain([CLASS_WEIGHTS]).collect();
     let find = |among: &[Param], key| among.iter().copied().find(|param| param.key == key);
     let own = spec.params.iter().copied().filter(|param| find(&shared, param.key).is_none());
     own.chain(shared.iter().map(|&param| find(spec.params, param.key).unwrap_or(param))).collect()

@@ -3,15 +3,18 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use serilab_analysis::Sample;
-use serilab_core::text::{count, listed, quoted};
-use serilab_core::{Account, Classifier, Dataset, Error, Job, Keeps, Result, Tensors, Training, mean_vote};
+use serilab_core::text::{count, quoted};
+use serilab_core::{
+    Account, Apart, Classifier, Dataset, Error, Job, Keeps, Reading, Result, Tensors, Training, mean_vote,
+};
 use serilab_formats::container::Container;
 use serilab_methods::networks::STRUCTURAL;
 use serilab_methods::preprocess::NORMALIZE;
 
+use crate::class_weights::ClassWeights;
 use crate::methods::method;
 use crate::pipeline::Pipeline;
-use crate::{Predictions, Recipe};
+use crate::{Predictions, Recipe, channels};
 
 const CONTAINER: Container = Container { kind: "model", version: 1 };
 const MOST_CLASSES: usize = 2_000;
@@ -20,6 +23,7 @@ pub struct Model {
     card: ModelCard,
     pipeline: Pipeline,
     classifier: Box<dyn Classifier>,
+    class_weights: ClassWeights,
 }
 
 /// What a model file says about itself.
@@ -30,6 +34,9 @@ pub struct ModelCard {
     pub classes: Vec<String>,
     pub channels: usize,
     pub channel_names: Option<Vec<String>>,
+    /// How its training table was read, and so how a new one is.
+    #[serde(default)]
+    pub reading: Option<Reading>,
     pub training_cases: usize,
     /// Whether its training was stopped early.
     #[serde(default)]
@@ -77,6 +84,8 @@ impl Model {
         data: &Dataset,
         job: &Job,
     ) -> Result<Self> {
+        let apart = Apart::for_fitting(data);
+        let data = &apart.of(data);
         let (method, params, series) = (method(&recipe.method)?, recipe.check()?, data.series());
         if series.channels() > 1 && !method.spec.accepts.multichannel {
             let problem =
@@ -96,20 +105,22 @@ impl Model {
             classes: data.labels().names().to_vec(),
             channels: series.channels(),
             channel_names: data.channel_names().map(<[String]>::to_vec),
+            reading: data.reading.clone(),
             training_cases: data.len(),
             partial: false,
             written_by: env!("CARGO_PKG_VERSION").to_owned(),
         };
         let earlier =
             earlier.iter().map(|model| model.members_for(&card, &pipeline)).collect::<Result<_>>()?;
-        let training = Training { series: prepared, targets, classes, units: data.units(), earlier };
+        let training = Training { series: prepared, targets, classes, units: apart.units, earlier };
         let classifier = (method.fit)(&params, &training, &fitting).await?;
         card.partial = classifier.account().partial;
         if method.spec.network {
             // A stop may have left fewer than were asked for.
             card.recipe = card.recipe.set("members", classifier.account().histories.len());
         }
-        Ok(Self { card, pipeline, classifier })
+        let class_weights = ClassWeights::new(&params, &training.class_sizes());
+        Ok(Self { card, pipeline, classifier, class_weights })
     }
 
     /// Its classifier's tensors, if its members can join a model with this card and pipeline.
@@ -152,18 +163,30 @@ impl Model {
         let probabilities = mean_vote(&self.votes(data, job).await?);
         let mut notes = self.notes(data);
         notes.extend(self.card.partial.then(|| "This model's training was stopped early.".to_owned()));
-        Ok(Predictions::new(&self.card.classes, &probabilities, data.labels(), notes))
+        Ok(Predictions::new(&self.card.classes, &probabilities, data, notes))
     }
 
     pub(crate) async fn votes(&self, data: &Dataset, job: &Job) -> Result<Vec<Array2<f64>>> {
-        check_channels(self.card.channels, self.card.channel_names.as_deref(), data)?;
-        let series = self.pipeline.apply(data.series()).map_err(|error| error.in_file(&data.name))?;
-        self.classifier.votes(&series, &job.clone().stage("Labelling cases")).await
+        let series =
+            self.pipeline.apply(self.matched(data)?.series()).map_err(|error| error.in_file(&data.name))?;
+        let mut votes = self.classifier.votes(&series, &job.clone().stage("Labelling cases")).await?;
+        self.class_weights.apply(&mut votes);
+        Ok(votes)
+    }
+
+    /// `data` with the model's channels in the model's order.
+    pub(crate) fn matched(&self, data: &Dataset) -> Result<Dataset> {
+        if self.card.reading.as_ref().zip(data.reading.as_ref()).is_some_and(|(own, other)| !own.suits(other))
+        {
+            let problem = "it was read with other windows or another rate than the training data";
+            return Err(Error::new(problem, "Open it again, with the same settings.").in_file(&data.name));
+        }
+        channels::matched(self.card.channels, self.card.channel_names.as_deref(), data)
     }
 
     /// What preprocessing does to `data` beyond scaling it, as sentences for the user.
     pub fn notes(&self, data: &Dataset) -> Vec<String> {
-        self.pipeline.notes(data.series())
+        self.matched(data).map(|data| self.pipeline.notes(data.series())).unwrap_or_default()
     }
 
     /// Which channels and steps of its training data the model kept, as sentences for the user.
@@ -186,6 +209,7 @@ impl Model {
         let mut tensors = Tensors::default();
         self.pipeline.save(&mut tensors);
         classifier.save(&mut tensors);
+        self.class_weights.save(&mut tensors);
         CONTAINER.pack(card, &tensors)
     }
 
@@ -196,12 +220,16 @@ impl Model {
         };
         let (method, params) =
             (method(&card.recipe.method).map_err(newer)?, card.recipe.check().map_err(newer)?);
+        if card.channel_names.as_ref().is_some_and(|names| names.len() != card.channels) {
+            return Err(Error::damaged("its channels do not match their names"));
+        }
         if !(1..=MOST_CLASSES).contains(&card.classes.len()) {
             return Err(Error::damaged("its list of classes is impossible"));
         }
         let pipeline = Pipeline::load(method.spec, &params, &mut tensors, card.channels)?;
         let classifier = (method.load)(&params, &mut tensors, pipeline.channels(), card.classes.len())?;
-        Ok(Self { card, pipeline, classifier })
+        let class_weights = ClassWeights::load(&params, &mut tensors, card.classes.len())?;
+        Ok(Self { card, pipeline, classifier, class_weights })
     }
 }
 
@@ -210,7 +238,8 @@ pub(crate) fn trainable(data: &Dataset) -> Result<Dataset> {
     let (problem, fix) = match data.labels().names() {
         [] => (
             "no case has a class label".to_owned(),
-            "Train on a labelled file. A trained model can then label this one.",
+            "Choose the column that holds the classes (--label COLUMN), or train on a labelled file. A trained model can \
+             then label this one.",
         ),
         [only] => {
             (format!("every case has the class {}", quoted(only)), "Use data with at least two classes.")
@@ -222,19 +251,4 @@ pub(crate) fn trainable(data: &Dataset) -> Result<Dataset> {
         _ => return Ok(data.labelled()),
     };
     Err(Error::new(problem, fix).in_file(&data.name))
-}
-
-/// Refuses data whose channels are not those of the training data.
-pub(crate) fn check_channels(channels: usize, names: Option<&[String]>, data: &Dataset) -> Result<()> {
-    let found = data.series().channels();
-    let problem = match names.zip(data.channel_names()) {
-        _ if found != channels => {
-            format!("it has {}, but the training data has {channels}", count(found, "channel"))
-        }
-        Some((trained, given)) if trained != given => {
-            format!("its channels are not {}", listed(trained.iter().map(|name| quoted(name))))
-        }
-        _ => return Ok(()),
-    };
-    Err(Error::new(problem, "Use a file with the same channels in the same order.").in_file(&data.name))
 }

@@ -13,7 +13,7 @@ const Z: f64 = 1.959_963_984_540_054;
 pub struct Scores {
     pub cases: usize,
     pub accuracy: f64,
-    /// Wilson's 95% interval.
+    /// Wilson's 95% interval, widened where the cases come in groups or recordings.
     pub accuracy_interval: (f64, f64),
     /// The accuracy of always answering the commonest class among the scored cases.
     pub majority_baseline: f64,
@@ -72,10 +72,39 @@ impl Scores {
         self.per_class.iter().map(|class| class.class.clone()).collect()
     }
 
+    /// Whether accuracy would flatter, so that balanced accuracy is the score to lead with.
+    pub fn is_uneven(&self) -> bool {
+        let sizes = self.per_class.iter().map(|class| class.cases).filter(|&cases| cases > 0);
+        sizes.clone().max() >= sizes.min().map(|least| 2 * least)
+    }
+
+    /// Cases of one subject succeed and fail together, so they count for fewer (Korn and Graubard 1998). Each
+    /// tally has a subject's right and scored cases.
+    pub(crate) fn allow_for(&mut self, tallies: &[[usize; 2]]) {
+        let (total, share) = (self.cases as f64, self.accuracy);
+        let units = tallies.iter().filter(|tally| tally[1] > 0).count();
+        if !(2..self.cases).contains(&units) {
+            return;
+        }
+        let squares: f64 =
+            tallies.iter().map(|&[right, cases]| (right as f64 - share * cases as f64).powi(2)).sum();
+        let variance = squares / (total * total) * units as f64 / (units - 1) as f64;
+        // `min` also takes the total where 0 is divided by 0.
+        let effective = (share * (1.0 - share) / variance).min(total);
+        self.accuracy_interval = wilson(share, effective * (Z / student(units - 1)).powi(2));
+    }
+
     /// Whether the whole interval lies above the baseline.
     pub fn beats_baseline(&self) -> bool {
         self.accuracy_interval.0 > self.majority_baseline
     }
+}
+
+/// The 97.5th percentile of Student's t. Beyond three degrees of freedom it is the Cornish-Fisher series, good to 0.4%.
+fn student(freedom: usize) -> f64 {
+    let inverse = 1.0 / freedom as f64;
+    let series = Z + inverse * (2.372_272 + inverse * (2.822_499 + inverse * 2.555_850));
+    [12.706, 4.303, 3.182].get(freedom - 1).copied().unwrap_or(series)
 }
 
 pub(crate) fn wilson(share: f64, total: f64) -> (f64, f64) {
@@ -104,6 +133,19 @@ mod tests {
         let ratios: Vec<_> =
             scores.per_class.iter().map(|class| [class.precision, class.recall, class.f1]).collect();
         assert_eq!(ratios[1..], [[Some(0.5), Some(1.0), Some(2.0 / 3.0)], [None, Some(0.0), Some(0.0)]]);
+    }
+
+    #[test]
+    fn subjects_that_differ_widen_the_interval() {
+        // Tables give 2.776 and 2.228.
+        assert!((student(4) - 2.776).abs() < 0.01 && (student(10) - 2.228).abs() < 0.001);
+        let probabilities =
+            ndarray::Array2::from_shape_fn((500, 2), |(case, class)| f64::from((case < 400) == (class == 0)));
+        let mut scores = Scores::new(&["a".into(), "b".into()], &[0; 500], probabilities.view());
+        // Four subjects all right and one all wrong: the variance is 0.04, so the 500 cases count as 4 × (z/t)².
+        scores.allow_for(&[[100, 100], [100, 100], [100, 100], [100, 100], [0, 100]]);
+        let expected = wilson(0.8, 4.0 * (1.96f64 / 2.776).powi(2));
+        assert!((scores.accuracy_interval.0 - expected.0).abs() < 0.002);
     }
 
     #[test]

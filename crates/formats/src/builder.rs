@@ -19,6 +19,20 @@ impl Builder {
         self.series = Some(Series::new(channels));
     }
 
+    /// Forgets a case that was left unfinished.
+    pub fn begin_case(&mut self) {
+        self.values.clear();
+        self.channel_ends.clear();
+    }
+
+    /// Forgets all but the first cases.
+    pub fn keep(&mut self, cases: usize) {
+        if cases < self.labels.len() {
+            self.labels.truncate(cases);
+            self.series = self.series.as_ref().map(|series| series.select(&Vec::from_iter(0..cases)));
+        }
+    }
+
     pub fn end_channel(&mut self) {
         self.channel_ends.push(self.values.len());
     }
@@ -62,8 +76,7 @@ impl Builder {
         }
         series.push(&self.values[..channels * kept]);
         self.labels.push(label.map(str::to_owned));
-        self.values.clear();
-        self.channel_ends.clear();
+        self.begin_case();
         Ok(())
     }
 

@@ -73,7 +73,7 @@ struct Source<'a> {
     name: Name,
     bytes: &'a [u8],
     decode: Decode,
-    entry: Option<Entry<'a>>,
+    entry: Option<Entry<&'a [u8]>>,
 }
 
 fn sources(file: &File, decode: Decode) -> Result<Vec<Source<'_>>> {
@@ -88,7 +88,7 @@ fn sources(file: &File, decode: Decode) -> Result<Vec<Source<'_>>> {
         return Ok(vec![source(file.name.clone(), &file.name, None)]);
     }
     let mut entries = Vec::new();
-    for entry in zipped::entries(&file.bytes)? {
+    for entry in zipped::entries(&file.bytes[..])? {
         let path = entry.path.clone();
         let name = Name::parse(&path);
         // The archives' zips also hold pictures, prose in Name.txt, and macOS's hidden twins.
@@ -102,8 +102,8 @@ fn sources(file: &File, decode: Decode) -> Result<Vec<Source<'_>>> {
         entries.retain(|entry| entry.name.split.is_some());
     }
     if entries.is_empty() {
-        let fix = "Use a zip with .ts, .arff or .tsv files in it. Save a spreadsheet as tab-separated text.";
-        return Err(Error::new("this zip or workbook holds no time series files", fix));
+        let fix = "Use a zip with CSV, Excel, NumPy, .ts or ARFF files in it.";
+        return Err(Error::new("this zip holds no time series files", fix));
     }
     Ok(entries)
 }

@@ -3,7 +3,8 @@
 use serilab_core::text::{count, quoted};
 use serilab_core::{Error, Result};
 
-use crate::text::{is_blank, lines};
+use crate::dialect;
+use crate::text::{all_lines, is_blank, lines};
 
 pub struct Grid {
     name: String,
@@ -14,21 +15,11 @@ pub struct Grid {
 
 impl Grid {
     pub fn read(name: &str, text: &str) -> Result<Self> {
-        let last = lines(text).last().map_or("", |(_, line)| line);
-        let separator =
-            [b'\t', b';'].into_iter().find(|&separator| last.as_bytes().contains(&separator)).unwrap_or(b',');
+        let separator = dialect::separator(lines(text).last().map(|(_, line)| line).into_iter());
         let mut grid = Self { name: name.to_owned(), headings: Vec::new(), rows: Vec::new() };
-        let mut reader = csv::ReaderBuilder::new();
-        reader
-            .delimiter(separator)
-            .has_headers(false)
-            .flexible(true)
-            .trim(csv::Trim::All)
-            .comment(Some(b'#'));
-        for (number, line) in crate::text::all_lines(text).filter(|(_, line)| !is_blank(line)) {
-            let record =
-                reader.from_reader(line.as_bytes()).into_records().flatten().next().unwrap_or_default();
-            let mut cells: Vec<String> = record.iter().map(str::to_owned).collect();
+        for (number, line) in all_lines(text).filter(|(_, line)| !is_blank(line) && !line.starts_with('#')) {
+            let mut cells: Vec<String> =
+                dialect::cells(line, separator).into_iter().map(String::from).collect();
             let used = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
             if grid.headings.is_empty() {
                 // A title has one cell.

@@ -3,20 +3,29 @@
 mod arff;
 mod builder;
 mod bundle;
+pub mod choices;
 pub mod container;
+pub mod decimals;
+pub mod dialect;
 pub mod grid;
+pub mod input;
 mod name;
 pub mod stored;
-mod text;
+pub mod tables;
+pub mod text;
 mod ts;
 pub mod tsml;
 mod ucr;
+pub mod workspace;
 pub mod zipped;
 
 use serde::{Deserialize, Serialize};
 use serilab_core::{Dataset, Error, Result};
 
+pub use builder::Builder;
 pub use bundle::{File, Part, open, open_with};
+pub use choices::Choices;
+pub use input::Input;
 pub use name::{Name, Split};
 pub use text::{Decode, any_encoding, utf8_only};
 
@@ -38,12 +47,11 @@ fn read_with(name: &str, bytes: &[u8], columns: &Columns, decode: Decode) -> Res
     let read = || {
         let text = decode(bytes)?;
         text::refuse_binary(&text)?;
-        let keyword = text::lines(&text).take(text::PREAMBLE_LINES).find_map(|(_, line)| text::tag(line));
-        match keyword.as_ref().map(|(keyword, _)| keyword.as_str()) {
+        match text::first_tag(&text).as_deref() {
             Some("relation" | "attribute") => arff::read(name, &text, columns),
             _ if *columns != Columns::default() => Err(Error::new(
                 "this file has no named columns to take a label or a group from",
-                "Leave out --label and --group: they apply to ARFF files.",
+                "Leave out --label and --group: they apply to tables and ARFF files.",
             )),
             Some(_) => ts::read(name, &text),
             None => ucr::read(name, &text),

@@ -1,7 +1,7 @@
 //! A data set as the page keeps it between visits.
 
 use serde::{Deserialize, Serialize};
-use serilab_core::{Dataset, Error, Labels, Result, Series, Tensors};
+use serilab_core::{Dataset, Error, Labels, Origins, Reading, Result, Series, Tensors};
 
 use crate::container::Container;
 
@@ -15,6 +15,10 @@ struct Header {
     channel_names: Option<Vec<String>>,
     labels: Labels,
     groups: Option<Labels>,
+    #[serde(default)]
+    origins: Option<Origins>,
+    #[serde(default)]
+    reading: Option<Reading>,
 }
 
 pub fn pack(data: &Dataset) -> Vec<u8> {
@@ -27,6 +31,8 @@ pub fn pack(data: &Dataset) -> Vec<u8> {
         channel_names: data.channel_names().map(<[String]>::to_vec),
         labels: data.labels().clone(),
         groups: data.groups().cloned(),
+        origins: data.origins().cloned(),
+        reading: data.reading.clone(),
     };
     CONTAINER.pack(&header, &tensors)
 }
@@ -36,11 +42,12 @@ pub fn unpack(bytes: &[u8]) -> Result<Dataset> {
     let series = Series::load(&mut tensors, header.channels)?;
     let fits =
         header.groups.iter().chain([&header.labels]).all(|labels| labels.codes().len() == series.len())
+            && header.origins.iter().all(|origins| origins.fit(series.len()))
             && header.channel_names.iter().all(|names| names.len() == series.channels());
     if !fits {
         return Err(Error::damaged("its labels do not match its cases"));
     }
     let mut data = Dataset::new(header.name, series, header.labels);
-    data.notes = header.notes;
-    Ok(data.with_groups(header.groups).with_channel_names(header.channel_names))
+    (data.notes, data.reading) = (header.notes, header.reading);
+    Ok(data.with_groups(header.groups).with_origins(header.origins).with_channel_names(header.channel_names))
 }

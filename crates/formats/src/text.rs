@@ -14,18 +14,25 @@ pub const PREAMBLE_LINES: usize = 50;
 pub type Decode = fn(&[u8]) -> Result<Cow<'_, str>>;
 
 pub fn any_encoding(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    Ok(encoding(bytes).decode(bytes).0)
+}
+
+/// A byte order mark overrules it.
+pub fn encoding(bytes: &[u8]) -> &'static encoding_rs::Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     // Runs of digits say nothing about the encoding, and the detector is slow.
     for chunk in bytes.chunks(64).filter(|chunk| !chunk.is_ascii()).take(4096) {
         detector.feed(chunk, false);
     }
-    Ok(detector.guess(None, Utf8Detection::Allow).decode(bytes).0)
+    detector.guess(None, Utf8Detection::Allow)
 }
 
 /// For a program that must stay small, and can hand other files to one with [`any_encoding`].
 pub fn utf8_only(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let refusal =
-        |_| Error { kind: ErrorKind::NotUtf8, ..Error::new("the text is not UTF-8", "Save it as UTF-8.") };
+    let refusal = |_| Error {
+        kind: ErrorKind::NeedsFullReader,
+        ..Error::new("the text is not UTF-8", "Save it as UTF-8.")
+    };
     Ok(str::from_utf8(bytes).map_err(refusal)?.trim_start_matches('\u{feff}').into())
 }
 
@@ -33,8 +40,7 @@ pub fn refuse_binary(text: &str) -> Result<()> {
     if text.bytes().take(1024).any(|byte| byte == 0) {
         return Err(Error::new(
             "this is not a text file",
-            "Use a .ts, .arff, .tsv or .txt file, or a zip of them. Save a spreadsheet as tab-separated \
-             text.",
+            "Use CSV, Excel, NumPy, .ts or ARFF files, or a zip of them.",
         ));
     }
     Ok(())
@@ -71,6 +77,13 @@ pub fn tag(line: &str) -> Option<(String, &str)> {
     let (keyword, rest) =
         line.split_at(line.find(|c: char| !c.is_ascii_alphabetic() && c != '_').unwrap_or(line.len()));
     Some((keyword.to_ascii_lowercase(), rest.trim()))
+}
+
+/// The keyword that marks a text as .ts or ARFF. A row of a table whose first label starts with `@` is none.
+pub fn first_tag(text: &str) -> Option<String> {
+    const OPENERS: [&str; 5] = ["data", "relation", "attribute", "problemname", "classlabel"];
+    let mut keywords = lines(text).take(PREAMBLE_LINES).filter_map(|(_, line)| Some(tag(line)?.0));
+    keywords.find(|keyword| OPENERS.contains(&keyword.as_str()))
 }
 
 /// One value, with NaN for a missing one.

@@ -6,7 +6,8 @@ use serilab_core::text::{count, quoted};
 use serilab_core::{Dataset, Error, Result};
 
 use crate::builder::Builder;
-use crate::text;
+use crate::decimals::{self, Mark};
+use crate::{dialect, text};
 
 const LAYOUT: &str = "In a plain table each row is one case: its class first, then its values in time order.";
 const LABEL_HEADINGS: [&str; 5] = ["label", "class", "target", "y", "activity"];
@@ -20,7 +21,7 @@ pub fn read(name: &str, text: &str) -> Result<Dataset> {
         let is_comment = line.starts_with(['#', '%']);
         if begun && !is_comment || reader.is_case(&reader.cells(line)) {
             begun = true;
-            reader.row(number, line).map_err(|error| error.at_line(number))?;
+            reader.row(line).map_err(|error| error.at_line(number))?;
         } else if !is_comment {
             reader.preamble(number, &reader.cells(line)).map_err(|error| error.at_line(number))?;
         }
@@ -28,12 +29,38 @@ pub fn read(name: &str, text: &str) -> Result<Dataset> {
     reader.finish(name)
 }
 
+/// Whether a file that starts like this has a case per row, label first, and no headings.
+pub fn suits(head: &str) -> bool {
+    let lines = text::all_lines(head).map(|(_, line)| line).filter(|line| !text::is_blank(line));
+    let reader = Reader::new(lines.clone());
+    let rows: Vec<_> = lines.take(2 * text::PREAMBLE_LINES).map(|line| reader.cells(line)).collect();
+    let (preamble, cases) =
+        rows.split_at(rows.iter().position(|row| reader.is_case(row)).unwrap_or(rows.len()));
+    let column = |index: usize| cases.iter().filter_map(move |row| row.get(index));
+    let has_words =
+        |index| 2 * column(index).filter(|cell| !cell.is_empty() && !is_value(cell)).count() > cases.len();
+    let numbers =
+        |index| column(index).filter_map(|cell| cell.replace(',', ".").parse().ok()).collect::<Vec<f64>>();
+    // By chance, ten values rise once in 3.6 million.
+    let rises =
+        |index| Some(numbers(index)).is_some_and(|all| all.len() >= 10 && all.is_sorted_by(|a, b| a < b));
+    let is_clock = |cell: &Cow<'_, str>| cell.contains(':') && cell.ends_with(|c: char| c.is_ascii_digit());
+    let is_measured = 2 * numbers(0).iter().filter(|number| number.fract() != 0.0).count() > cases.len()
+        && 2 * cases.windows(2).filter(|pair| pair[0][0] != pair[1][0]).count() > cases.len();
+    !(preamble.iter().any(|row| reader.names_columns(row) || is_heading(row))
+        || cases.is_empty() && !rows.is_empty()
+        || (1..reader.width).any(has_words)
+        || (0..4).any(rises)
+        || column(0).any(is_clock)
+        || is_measured)
+}
+
 fn is_label_heading(cell: &str) -> bool {
     LABEL_HEADINGS.iter().any(|heading| heading.eq_ignore_ascii_case(cell))
 }
 
 fn is_value(cell: &str) -> bool {
-    text::number(&cell.replace(',', ".")).is_ok()
+    decimals::plain(cell, Some(Mark::Point)).is_ok_and(|cell| text::number(&cell).is_ok())
 }
 
 /// Data frames number their columns, after an empty first heading or from 0.
@@ -49,52 +76,31 @@ struct Reader {
     /// The cells in a typical row.
     width: usize,
     builder: Builder,
-    /// The first value with a comma, and whether any has shown that commas are decimal marks.
-    comma: Option<(usize, String)>,
-    commas_are_decimal: bool,
+    mark: Option<Mark>,
 }
 
 impl Reader {
-    /// Takes the separator that most rows share, since titles and notes may use any.
-    fn new<'a>(rows: impl Iterator<Item = &'a str>) -> Self {
-        let sample: Vec<&str> =
-            rows.filter(|row| !row.starts_with(['#', '%'])).take(text::PREAMBLE_LINES).collect();
-        let is_common = |&separator: &u8| {
-            let has = |row: &&&str| row.trim().as_bytes().contains(&separator);
-            // A comma inside space-separated numbers is a decimal mark.
-            let spaced = |row: &&&str| {
-                row.split_whitespace().skip(1).any(|cell| cell.trim_matches(',').contains(','))
-                    && row.split_whitespace().all(|cell| cell.matches(',').count() < 2)
-            };
-            2 * sample.iter().filter(has).filter(|row| separator != b',' || !spaced(row)).count()
-                >= sample.len()
-        };
-        let separator = b"\t;|,".iter().copied().find(is_common).unwrap_or(b' ');
-        let mut reader =
-            Self { separator, width: 0, builder: Builder::default(), comma: None, commas_are_decimal: false };
-        let mut widths: Vec<usize> = sample.iter().map(|row| reader.cells(row).len()).collect();
+    fn new<'a>(rows: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let separator = dialect::separator(rows.clone());
+        let sample = rows.filter(|row| !row.starts_with(['#', '%'])).take(text::PREAMBLE_LINES);
+        let sample: Vec<_> = sample.map(|row| dialect::cells(row, separator)).collect();
+        let mut widths: Vec<usize> = sample.iter().map(Vec::len).collect();
         widths.sort_unstable();
-        reader.width = widths.get(widths.len() / 2).copied().unwrap_or(0);
-        reader
+        let mark = Mark::of(sample.iter().flat_map(|row| row.iter().take(100)).map(AsRef::as_ref));
+        Self {
+            separator,
+            width: widths.get(widths.len() / 2).copied().unwrap_or(0),
+            builder: Builder::default(),
+            mark,
+        }
     }
 
-    /// The trimmed cells of a row, of which there is at least one.
     fn cells<'a>(&self, line: &'a str) -> Vec<Cow<'a, str>> {
-        let mut cells: Vec<Cow<'a, str>> = if line.contains('"') {
-            let mut table = csv::ReaderBuilder::new()
-                .delimiter(self.separator)
-                .has_headers(false)
-                .from_reader(line.as_bytes());
-            let record = table.records().next().and_then(Result::ok).unwrap_or_default();
-            record.iter().map(|cell| cell.trim().to_owned().into()).collect()
-        } else {
-            line.split(char::from(self.separator)).map(|cell| cell.trim().into()).collect()
-        };
-        if self.separator == b' ' {
-            cells.retain(|cell| !cell.is_empty());
-        }
-        cells.resize(cells.len().max(1), "".into());
-        cells
+        dialect::cells(line, self.separator)
+    }
+
+    fn names_columns(&self, cells: &[Cow<'_, str>]) -> bool {
+        cells.len() == self.width && cells.len() > 1 && cells[1..].iter().all(|cell| !cell.is_empty())
     }
 
     /// Tells a case, even one with a mistake in it, from a heading or a title with a year in it.
@@ -114,9 +120,7 @@ impl Reader {
     }
 
     fn preamble(&mut self, number: usize, cells: &[Cow<'_, str>]) -> Result<()> {
-        let names_columns =
-            cells.len() == self.width && cells.len() > 1 && cells[1..].iter().all(|cell| !cell.is_empty());
-        if names_columns && !is_label_heading(&cells[0]) {
+        if self.names_columns(cells) && !is_label_heading(&cells[0]) {
             let fix = format!("{LAYOUT} If that is so here, name the first column “label”.");
             return Err(Error::new(
                 format!("the first column, {}, does not seem to hold classes", quoted(&cells[0])),
@@ -133,10 +137,10 @@ impl Reader {
         Ok(())
     }
 
-    fn row(&mut self, number: usize, line: &str) -> Result<()> {
+    fn row(&mut self, line: &str) -> Result<()> {
         let line = line.trim_start_matches(' ');
         let label: Cow<'_, str> = match line.split_once(char::from(self.separator)) {
-            Some((label, mut rest)) if !line.contains('"') => {
+            Some((label, mut rest)) if !line.contains('"') && self.mark != Some(Mark::Comma) => {
                 while !rest.is_empty() {
                     rest = text::leading_numbers(
                         rest.trim_start_matches(' '),
@@ -145,14 +149,14 @@ impl Reader {
                         &mut self.builder.values,
                     );
                     let (cell, after) = rest.split_once(char::from(self.separator)).unwrap_or((rest, ""));
-                    self.value(number, cell.trim())?;
+                    self.value(cell.trim())?;
                     rest = after;
                 }
                 label.trim().into()
             }
             _ => {
                 let mut cells = self.cells(line);
-                cells[1..].iter().try_for_each(|cell| self.value(number, cell))?;
+                cells[1..].iter().try_for_each(|cell| self.value(cell))?;
                 cells.swap_remove(0)
             }
         };
@@ -163,30 +167,17 @@ impl Reader {
         self.builder.end_case(Some(&*label).filter(|label| !matches!(*label, "" | "?")))
     }
 
-    fn value(&mut self, number: usize, cell: &str) -> Result<()> {
-        let value = match cell.split_once(',') {
-            None if cell.is_empty() && self.separator == b' ' => return Ok(()),
-            None if cell.is_empty() => f32::NAN,
-            None => text::number(cell)?,
-            Some((whole, fraction)) => {
-                let whole = whole.trim_start_matches(['-', '+']);
-                let could_be_thousands =
-                    (1..=3).contains(&whole.len()) && !whole.starts_with('0') && fraction.len() == 3;
-                self.commas_are_decimal |= !could_be_thousands;
-                self.comma.get_or_insert_with(|| (number, quoted(cell)));
-                text::number(&cell.replacen(',', ".", 1)).or_else(|_| text::number(cell))?
-            }
+    fn value(&mut self, cell: &str) -> Result<()> {
+        let value = match cell {
+            "" if self.separator == b' ' => return Ok(()),
+            "" => f32::NAN,
+            _ => text::number(&decimals::plain(cell, self.mark)?)?,
         };
         self.builder.values.push(value);
         Ok(())
     }
 
     fn finish(self, name: &str) -> Result<Dataset> {
-        if let Some((line, value)) = self.comma.filter(|_| !self.commas_are_decimal) {
-            let fix = "Save the file with a point as the decimal mark and no thousands separator.";
-            return Err(Error::new(format!("the comma in {value} could mark decimals or thousands"), fix)
-                .at_line(line));
-        }
         let mut data = self.builder.finish(name)?;
         let names = data.labels().names();
         let is_measurement = |name: &String| name.parse::<f64>().is_ok_and(|value| value.fract() != 0.0);

@@ -8,9 +8,9 @@ use zip::ZipArchive;
 const MOST_UNPACKED_BYTES: u64 = if cfg!(target_family = "wasm") { 1_500_000_000 } else { 16_000_000_000 };
 
 /// A file in a zip, not yet unpacked.
-pub struct Entry<'a> {
+pub struct Entry<B> {
     pub path: String,
-    archive: ZipArchive<Cursor<&'a [u8]>>,
+    archive: ZipArchive<Cursor<B>>,
     index: usize,
 }
 
@@ -19,7 +19,7 @@ pub fn is_zip(bytes: &[u8]) -> bool {
 }
 
 /// Without folders, and without the hidden twins that macOS adds.
-pub fn entries(bytes: &[u8]) -> Result<Vec<Entry<'_>>> {
+pub fn entries<B: AsRef<[u8]> + Clone>(bytes: B) -> Result<Vec<Entry<B>>> {
     let (archive, mut entries) = (ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?, Vec::new());
     for (index, path) in archive.file_names().enumerate() {
         let path = path.map_err(unreadable)?.replace('\\', "/");
@@ -30,19 +30,29 @@ pub fn entries(bytes: &[u8]) -> Result<Vec<Entry<'_>>> {
     Ok(entries)
 }
 
-impl Entry<'_> {
+impl<B: AsRef<[u8]> + Clone> Entry<B> {
     pub fn unpack(&self) -> Result<Vec<u8>> {
+        let (mut bytes, mut outcome) = (Vec::new(), Ok(0));
+        self.lend(&mut |entry| outcome = entry.read_to_end(&mut bytes))?;
+        outcome.map(|_| bytes).map_err(unreadable)
+    }
+
+    pub(crate) fn size(&self) -> u64 {
+        self.archive.clone().by_index_raw(self.index).map_or(0, |entry| entry.size())
+    }
+
+    pub(crate) fn lend(&self, consume: &mut dyn FnMut(&mut dyn Read)) -> Result<()> {
         let mut archive = self.archive.clone();
         let entry = archive.by_index(self.index).map_err(unreadable)?;
-        let (size, mut bytes) = (entry.size(), Vec::new());
+        let size = entry.size();
         if size > MOST_UNPACKED_BYTES {
             let problem =
                 format!("it unpacks to more than the limit of {} GB", MOST_UNPACKED_BYTES as f64 / 1e9);
             return Err(Error::new(problem, "Use a part of the data."));
         }
         // One byte more reaches the end of the entry, which is where its checksum is verified.
-        entry.take(size + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-        Ok(bytes)
+        consume(&mut entry.take(size + 1));
+        Ok(())
     }
 }
 

@@ -3,12 +3,12 @@
 use leptos::ev;
 use leptos::prelude::*;
 use serilab_core::ErrorKind;
-use serilab_core::text::{capitalised, quoted};
+use serilab_core::text::quoted;
 use serilab_plots::Theme;
 
 use crate::browser;
-use crate::parts::{Choice, Offline, Working};
-use crate::state::{Notice, page};
+use crate::parts::{Choice, Offline, Working, complaint};
+use crate::state::{Notice, Purpose, page};
 use crate::steps::Step;
 
 #[component]
@@ -39,6 +39,7 @@ pub fn App() -> impl IntoView {
         let name = browser::theme_name(page.theme.get());
         document().document_element().map(|root| root.set_attribute("data-theme", name));
     });
+    let is_empty = move || page.workspace.records().is_empty();
     let picked = move |_| {
         if let Some(input) = page.picker.get_untracked() {
             page.open(&input);
@@ -60,6 +61,13 @@ pub fn App() -> impl IntoView {
         <footer>
             <span>"Everything runs and stays on this device. Serilab " {env!("CARGO_PKG_VERSION")}</span>
             <Offline />
+            <span role="group" aria-label="Workspace">
+                <button class="quiet" disabled=is_empty on:click=move |_| page.export_workspace()>"Export workspace"</button>
+                <button class="quiet" on:click=move |_| page.pick(Purpose::Study, false)>"Import workspace"</button>
+                <button class="quiet" disabled=is_empty on:click=move |_| page.remove("all data sets, runs and models", |_| true)>
+                    "Delete workspace"
+                </button>
+            </span>
         </footer>
     }
 }
@@ -119,18 +127,13 @@ fn notice((index, Notice { error, retry }): (usize, Notice)) -> impl IntoView {
                 view! { <button on:click=move |_| page.retry(&retry, &label)>{caption}</button> }
             };
             let labelled = answer(format!("{} holds the classes", quoted(column)), column.to_string());
-            view! { <p class="actions">{labelled} {answer("There are no classes".into(), "none".into())}</p> }
-                .into_any()
+            Some(view! { <p class="actions">{labelled} {answer("There are no classes".into(), "none".into())}</p> }.into_any())
         }
-        _ => view! { <p>{error.fix.replace('`', "")}</p> }.into_any(),
+        _ => None,
     };
     view! {
         <div class="notice" role="alert">
-            <div>
-                {error.place().map(|place| view! { <p class="place">{place}</p> })} <p>
-                    <strong>{capitalised(&error.problem).replace('`', "")} "."</strong>
-                </p> {advice}
-            </div>
+            {complaint(&error, advice)}
             <button class="quiet" on:click=move |_| _ = page.notices.write().remove(index)>
                 "Dismiss"
             </button>

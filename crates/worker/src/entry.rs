@@ -4,15 +4,15 @@ use std::pin::Pin;
 
 use serilab_core::{Error, Job, Result, WorkKind};
 use serilab_engine::Problem;
-use serilab_formats::Decode;
 use wasm_bindgen::JsCast;
-use web_sys::{DedicatedWorkerGlobalScope, MessagePort};
+use web_sys::{Blob, DedicatedWorkerGlobalScope, MessagePort};
 
-use crate::Link;
+use crate::opening::Reply;
+use crate::{Files, Link};
 
 #[derive(Clone, Copy)]
 pub struct Skills {
-    pub decode: Decode,
+    pub read: fn(Files, &[Blob], &Job) -> Reply,
     /// Runs the encoded request of this name.
     pub answer: for<'a> fn(&'a str, &'a [u8], &'a Problem, &'a Job) -> Answering<'a>,
     pub work: fn(&str) -> Result<WorkKind>,

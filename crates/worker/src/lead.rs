@@ -14,7 +14,7 @@ use wasm_bindgen::JsCast;
 use web_sys::Blob;
 
 use crate::pool::Helpers;
-use crate::{Answer, Bytes, Call, Link, Skills, bytes, opening};
+use crate::{Answer, Bytes, Call, Link, Skills, bytes};
 
 const BLOATED_BYTES: u32 = 800_000_000;
 const PROGRESS_MILLISECONDS: f64 = 40.0;
@@ -32,8 +32,7 @@ pub async fn serve(skills: Skills, page: Link, helpers: Vec<Link>) -> Result<Inf
     loop {
         let (call, blobs) = page.receive().await?;
         let outcome = match call {
-            Call::Open { names, columns } => opening::open(names, &blobs, &columns, skills.decode).await,
-            Call::Example(index) => opening::example(index),
+            Call::Read(order) => (skills.read)(order, &blobs, &Job::new(0).with_progress(report)),
             Call::Ask { name, request, keys, seed, device } => {
                 let job = Job::new(seed)
                     .with_device(device)

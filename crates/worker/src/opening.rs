@@ -1,21 +1,77 @@
-//! Reading dropped files.
+//! Reading dropped files, and writing the workspace.
 
-use serilab_core::{Error, Result, wire};
+use js_sys::Array;
+use serilab_core::{Error, ErrorKind, Job, Result, wire};
 use serilab_engine::comparison::{Comparison, Gatherer};
 use serilab_engine::examples::EXAMPLES;
 use serilab_engine::{ModelCard, Problem, Summary};
-use serilab_formats::{Columns, Decode, File, Name, Part, Split, container, stored};
+use serilab_formats::tables::{TEXTS, are_tables};
+use serilab_formats::{Columns, Decode, Input, Name, Part, Split, container, stored, utf8_only, workspace};
 use web_sys::Blob;
 
-use crate::{Content, Opened, blob, bytes};
+use crate::{Content, Files, Opened, blob, browser_error, files};
 
-/// The files of one drop are held together with their values, in at most 4 GB.
+/// Files other than tables are held together with their values, in at most 4 GB.
 const MOST_DROPPED_BYTES: f64 = 1.5e9;
 
-type Reply = Result<(Vec<u8>, Vec<Blob>)>;
+pub type Reply = Result<(Vec<u8>, Vec<Blob>)>;
+type Item = Result<(Content, Blob)>;
 
-pub async fn open(names: Vec<String>, blobs: &[Blob], columns: &Columns, decode: Decode) -> Reply {
-    let size: f64 = blobs.iter().map(Blob::size).sum();
+/// What the first download can do. It hands tables and other encodings on to the full reader.
+pub fn read_basics(order: Files, blobs: &[Blob], _: &Job) -> Reply {
+    let pass_on = |_| {
+        Err(Error {
+            kind: ErrorKind::NeedsFullReader,
+            ..Error::new("these files were not opened", "Drop them again.")
+        })
+    };
+    match order {
+        Files::Open { names, columns } => open(names, blobs, &columns, utf8_only, pass_on),
+        Files::Example(index) => example(index),
+        Files::Export(records) => {
+            let entry =
+                |(record, blob): (String, &Blob)| workspace::Entry { record, bytes: blob.size() as u64 };
+            let head =
+                blob(&workspace::head(&records.into_iter().zip(blobs).map(entry).collect::<Vec<_>>()))?;
+            let file = Blob::new_with_blob_sequence(&[&head].into_iter().chain(blobs).collect::<Array>());
+            Ok((Vec::new(), vec![file.map_err(browser_error)?]))
+        }
+        Files::Preview { .. } | Files::Import { .. } => Err(crate::unknown("tables")),
+    }
+}
+
+/// `tables` answers for those files, by their names, that are for the import.
+pub(crate) fn open(
+    names: Vec<String>,
+    blobs: &[Blob],
+    columns: &Columns,
+    decode: Decode,
+    tables: fn(Vec<String>) -> Result<Content>,
+) -> Reply {
+    let (mut inputs, mut others) = (Vec::new(), Vec::new());
+    for (input, dropped) in files::inputs(names, blobs).into_iter().zip(blobs) {
+        let extension = Name::parse(&input.name).extension;
+        if extension == workspace::EXTENSION {
+            others.extend(
+                records(&input, dropped).unwrap_or_else(|error| vec![Err(error.in_file(&input.name))]),
+            );
+        } else if !TEXTS.contains(&extension.as_str())
+            && input.head(9).is_ok_and(|head| container::is_container(&head))
+        {
+            others.push(model(&input));
+        } else {
+            inputs.push(input);
+        }
+    }
+    let has_results = inputs.iter().any(Gatherer::holds_results);
+    if !has_results && are_tables(&inputs, &columns.into(), decode) {
+        others.push(
+            tables(inputs.into_iter().map(|input| input.name).collect())
+                .and_then(|content| Ok((content, blob(&[])?))),
+        );
+        return opened(Vec::new(), others);
+    }
+    let size: f64 = inputs.iter().map(|input| input.size as f64).sum();
     if size > MOST_DROPPED_BYTES {
         let problem = format!(
             "these files hold {:.1} GB, and the page opens {} GB at a time",
@@ -24,54 +80,59 @@ pub async fn open(names: Vec<String>, blobs: &[Blob], columns: &Columns, decode:
         );
         return Err(Error::new(problem, "Add them one by one, or use the serilab program."));
     }
-    let (mut files, mut others) = (Vec::new(), Vec::new());
-    for (name, blob) in names.into_iter().zip(blobs) {
-        match bytes(blob).await {
-            Ok(bytes) if container::is_container(&bytes) => {
-                let card = ModelCard::read(&bytes).map_err(|error| error.in_file(&name));
-                // A copy, because the dropped file may later change on disk.
-                others.push(card.and_then(|card| Ok((Content::Model { name, card }, crate::blob(&bytes)?))));
-            }
-            Ok(bytes) => files.push(File { name, bytes }),
-            Err(_) => {
-                let fix = "Check that it is still there, and drop it again.";
-                others.push(Err(Error::new("it could not be read", fix).in_file(&name)));
-            }
-        }
-    }
-    if files.iter().any(Gatherer::holds_results) {
-        others.push(results(&files, decode));
+    if has_results {
+        others.push(results(&inputs, decode));
         return opened(Vec::new(), others);
     }
     // An archive's folder also holds prose and pictures.
-    let is_split = |file: &File| Name::parse(&file.name).split.is_some();
-    if files.iter().any(|file| is_in_folder(file) && is_split(file)) {
-        files.retain(|file| is_split(file) || !is_in_folder(file));
+    let is_split = |file: &Input| Name::parse(&file.name).split.is_some();
+    if inputs.iter().any(|file| is_in_folder(file) && is_split(file)) {
+        inputs.retain(|file| is_split(file) || !is_in_folder(file));
     }
+    let files: Vec<_> = inputs
+        .iter()
+        .filter_map(|input| input.whole().map_err(|error| others.push(Err(error))).ok())
+        .collect();
     let parts = serilab_formats::open_with(&files, columns, decode);
     drop(files);
     opened(parts, others)
 }
 
-fn is_in_folder(file: &File) -> bool {
+fn is_in_folder(file: &Input) -> bool {
     file.name.contains('/')
 }
 
+/// The blob is a copy, because the dropped file may later change on disk.
+fn model(input: &Input) -> Item {
+    let file = input.whole()?;
+    let card = ModelCard::read(&file.bytes).map_err(|error| error.in_file(&file.name))?;
+    Ok((Content::Model { name: file.name, card }, blob(&file.bytes)?))
+}
+
+fn records(input: &Input, dropped: &Blob) -> Result<Vec<Item>> {
+    let copy = |(record, bytes): (String, std::ops::Range<u64>)| {
+        let piece =
+            dropped.slice_with_f64_and_f64(bytes.start as f64, bytes.end as f64).map_err(browser_error)?;
+        Ok((Content::Record(record), blob(&files::input(input.name.clone(), piece).whole()?.bytes)?))
+    };
+    Ok(workspace::records(input)?.into_iter().map(copy).collect())
+}
+
 /// Loose files beside the results are taken for published tables.
-fn results(files: &[File], decode: Decode) -> Result<(Content, Blob)> {
+fn results(inputs: &[Input], decode: Decode) -> Item {
     let mut gatherer = Gatherer::new(decode);
-    files
+    inputs
         .iter()
         .filter(|file| !is_in_folder(file) || Gatherer::wants(&file.name))
-        .try_for_each(|file| gatherer.add(file))?;
+        .try_for_each(|file| gatherer.add(&file.whole()?))?;
     let results = gatherer.finish();
     Comparison::new(&results)?;
     let source =
-        files.iter().find(|file| Gatherer::holds_results(file)).and_then(|file| file.name.split('/').next());
+        inputs.iter().find(|file| Gatherer::holds_results(file)).and_then(|file| file.name.split('/').next());
     Ok((Content::Results { name: Name::parse(source.unwrap_or_default()).set, results }, blob(&[])?))
 }
 
-pub fn example(index: usize) -> Reply {
+fn example(index: usize) -> Reply {
     let (set, Problem { data, test }) = (EXAMPLES[index].name(), EXAMPLES[index].generate());
     let splits = [(Split::Train, data)].into_iter().chain(test.map(|test| (Split::Test, test)));
     opened(
@@ -80,7 +141,7 @@ pub fn example(index: usize) -> Reply {
     )
 }
 
-fn opened(parts: Vec<Part>, others: Vec<Result<(Content, Blob)>>) -> Reply {
+pub(crate) fn opened(parts: Vec<Part>, others: Vec<Item>) -> Reply {
     let packed = parts.into_iter().map(|Part { set, split, data }| {
         let data = data?;
         Ok((Content::Data { set, split, summary: Summary::of(&data) }, blob(&stored::pack(&data))?))

@@ -22,10 +22,10 @@ pub struct Common {
     /// How many threads to use [default: all cores]
     #[arg(long, global = true, value_name = "N")]
     threads: Option<NonZeroU16>,
-    /// The ARFF attribute that holds the classes, or `none` [default: the last]
+    /// The column that holds the classes, `folder`, the file's `name`, or `none` [default: a guess]
     #[arg(long, global = true, value_name = "COLUMN")]
     label: Option<String>,
-    /// The ARFF attribute whose cases are held out together, or `none` [default: one named like "subject"]
+    /// The column whose cases are held out together, or `none` [default: one named like "subject"]
     #[arg(long, global = true, value_name = "COLUMN")]
     group: Option<String>,
 }

@@ -29,11 +29,12 @@ impl Provenance {
     /// What keeps two results from belonging to one benchmark, if anything.
     pub fn conflict(&self, other: &Self, same_method: bool, same_dataset: bool) -> Option<String> {
         let mut keys = self.settings.keys().chain(other.settings.keys());
-        let setting = keys.find(|&key| same_method && self.settings.get(key) != other.settings.get(key));
+        // A result from before a setting existed ran without it.
+        let values = |key| [self, other].map(|side| side.settings.get(key).map_or("none", String::as_str));
+        let setting = keys.find(|&key| same_method && values(key)[0] != values(key)[1]);
         Some(match setting {
             Some(key) => {
-                let [own, other] =
-                    [self, other].map(|side| side.settings.get(key).map_or("nothing", String::as_str));
+                let [own, other] = values(key);
                 format!("another `{key}` ({own}, against {other})")
             }
             None if self.resampled != other.resampled => (if self.resampled {

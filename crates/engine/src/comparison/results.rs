@@ -7,7 +7,7 @@ use serilab_analysis::significance::Runs;
 use serilab_core::text::quoted;
 use serilab_core::{Error, Result};
 use serilab_formats::grid::Grid;
-use serilab_formats::{Decode, File, tsml, zipped};
+use serilab_formats::{Decode, File, Input, Name, tsml, zipped};
 
 use super::{Measures, Provenance, published};
 
@@ -79,12 +79,10 @@ impl Gatherer {
     }
 
     /// Whether a file is a result, or a zip with any.
-    pub fn holds_results(file: &File) -> bool {
-        let zipped = || {
-            zipped::entries(&file.bytes)
-                .is_ok_and(|entries| entries.iter().any(|entry| tsml::number(&entry.path).is_some()))
-        };
-        tsml::number(&file.name).is_some() || (zipped::is_zip(&file.bytes) && zipped())
+    pub fn holds_results(file: &Input) -> bool {
+        let is_result = |file: &Input| tsml::number(&file.name).is_some();
+        let is_zip = Name::parse(&file.name).extension == "zip";
+        is_result(file) || is_zip && file.entries().is_ok_and(|entries| entries.iter().any(is_result))
     }
 
     /// A file that is no result and no zip is taken for a published table.

@@ -19,7 +19,7 @@ use serilab_analysis::probes::{Aspect, Probe, Trial};
 use serilab_analysis::shift::Shift;
 use serilab_analysis::stationarity::{self, Stationarity};
 use serilab_analysis::{ClassMoments, Sample, character, information, selection};
-use serilab_core::{Job, Param, ParamKind, Params, Result, WorkKind};
+use serilab_core::{Apart, Job, Param, ParamKind, Params, Result, WorkKind};
 
 pub use pictures::{Align, Alignment, Measure, Portrait, Portraits, Portray, Relevance, RelevanceMap};
 pub use report::{Illustrate, Illustrations, Report};
@@ -106,12 +106,11 @@ impl Request for Diagnose {
         let mut outliers = outliers::find(train, &moments, &scale);
         outliers.iter_mut().for_each(|outlier| outlier.case = prepared.train_cases[outlier.case]);
 
-        let chosen = train.thinned(COMPARED_CASES);
+        let (chosen, folds) = probed(problem, &prepared, job.seed());
         let sample = train.select(&chosen);
         let traits = character::table(&sample.series);
         let probing = probing.stage("Trying simple rules");
         let mut geometries = geometries(sample.table(), traits.view(), &probing).await?;
-        let folds = probe_folds(problem, &prepared, &chosen, job.seed());
         let trial = Trial { sample: &sample, folds: &folds };
         let mut probes = [
             trial.by_distance(Aspect::Values, &geometries[0]),
@@ -164,12 +163,13 @@ async fn geometries(
     Ok([Geometry::of(values, &first).await?, Geometry::of(traits, &second).await?])
 }
 
-/// Folds of the `chosen` training cases that keep groups whole, unless there is only one group.
-fn probe_folds(problem: &Problem, prepared: &Prepared, chosen: &[usize], seed: u64) -> Vec<Vec<usize>> {
+/// The training cases that the probes take, and their folds, which keep groups and recordings whole.
+fn probed(problem: &Problem, prepared: &Prepared, seed: u64) -> (Vec<usize>, Vec<Vec<usize>>) {
+    let chosen = prepared.train.thinned(COMPARED_CASES);
     let cases: Vec<usize> = chosen.iter().map(|&case| prepared.train_cases[case]).collect();
     let data = problem.data.select_channels(&[0]).select(&cases);
-    let data = if data.units().len() > 1 { data } else { data.with_groups(None) };
-    data.folds(PROBE_FOLDS, seed)
+    let apart = Apart::for_scoring(&data, PROBE_FOLDS);
+    (apart.cases.iter().map(|&place| chosen[place]).collect(), apart.folds(&data, PROBE_FOLDS, seed))
 }
 
 impl Diagnosis {

@@ -6,7 +6,7 @@ use serilab_core::{Dataset, Error, Labels, Result};
 use serilab_methods::preprocess::Completer;
 
 use crate::Problem;
-use crate::evaluate::test_labels;
+use crate::evaluate::scorable;
 use crate::model::trainable;
 
 /// The measures compare every pair of classes, and warp their curves without a band.
@@ -47,7 +47,7 @@ impl Prepared {
             Completer::fit(labelled.series(), Some(labelled.series().length_range().1.min(MOST_STEPS)));
         let mut notes = Vec::new();
         let test = problem.test.as_ref().map(|test| {
-            test_labels(&problem.data, test, &mut Vec::new()).map(|labels| (narrowed(test), labels))
+            scorable(&problem.data, test, &mut Vec::new()).map(|(test, labels)| (narrowed(&test), labels))
         });
         let test = test.and_then(|test| {
             test.map_err(|error| notes.push(format!("The test file was left out. {error}"))).ok()

@@ -1,7 +1,8 @@
 //! Small controls and pieces of text.
 
 use leptos::prelude::*;
-use serilab_core::text::grouped;
+use serilab_core::Error;
+use serilab_core::text::{capitalised, grouped, without_flags};
 use serilab_plots::{Ink, Key, svg};
 
 use crate::state::{Activity, Purpose, page};
@@ -114,7 +115,20 @@ pub fn DropZone(title: &'static str, detail: &'static str, purpose: Purpose) -> 
 
 #[component]
 pub fn Notes(notes: Vec<String>) -> impl IntoView {
-    (!notes.is_empty()).then(|| view! { <ul class="notes">{notes.into_iter().map(|note| view! { <li>{note}</li> }).collect_view()}</ul> })
+    (!notes.is_empty()).then(|| view! { <ul class="notes">{notes.into_iter().map(|note| view! { <li>{without_flags(&note)}</li> }).collect_view()}</ul> })
+}
+
+/// An error's place and problem, and its fix unless there is better `advice`.
+pub fn complaint(error: &Error, advice: Option<AnyView>) -> AnyView {
+    let fix = || view! { <p>{without_flags(&error.fix).replace('`', "")}</p> }.into_any();
+    view! {
+        <div>
+            {error.place().map(|place| view! { <p class="place">{place}</p> })}
+            <p><strong>{capitalised(&error.problem).replace('`', "")} "."</strong></p>
+            {advice.unwrap_or_else(fix)}
+        </div>
+    }
+    .into_any()
 }
 
 /// One term of a `<dl class="facts">`.

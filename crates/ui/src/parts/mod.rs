@@ -9,10 +9,11 @@ mod mix;
 mod offline;
 mod outcome;
 mod plot;
+mod subjects;
 
 pub use cases::Cases;
 pub use chart::Chart;
-pub use controls::{Choice, DropZone, Notes, Pager, Working, class_name, fact};
+pub use controls::{Choice, DropZone, Notes, Pager, Working, class_name, complaint, fact};
 pub use ensemble::Ensemble;
 pub use learning::Learning;
 pub use mix::Mix;

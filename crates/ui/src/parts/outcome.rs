@@ -7,9 +7,10 @@ use leptos::prelude::*;
 use serilab_core::History;
 use serilab_core::order::sorted;
 use serilab_core::text::{count, duration, listed, percent};
-use serilab_engine::{ClassScores, ModelCard, figures};
+use serilab_engine::{CLASS_WEIGHTS, ClassScores, ModelCard, Protocol, figures};
 use serilab_plots::Figure;
 
+use super::subjects::subjects;
 use super::{Cases, Chart, Ensemble, Learning, Mix, Notes, Pager, class_name, fact};
 use crate::browser;
 use crate::state::page;
@@ -62,6 +63,7 @@ pub fn Outcome(run: Arc<Run>) -> impl IntoView {
                 </div>
             </section>
         </div>
+        {(run.evaluation.groups.len() > 1).then(|| subjects(run.evaluation.groups.clone()))}
         {(!run.evaluation.mix.is_empty()).then(|| view! { <Mix mix=run.evaluation.mix.clone() /> })}
         <Learning
             histories=Signal::stored(histories.clone())
@@ -92,19 +94,30 @@ fn Headline(run: Arc<Run>) -> impl IntoView {
         "That is not clearly better than"
     };
     let sentence = format!(
-        "Right on {} of {}. On similar new cases, expect {} to {} (95% interval). {verdict} always \
+        "Right on {} of {}. On {}, expect {} to {} (95% interval). {verdict} always \
          answering the commonest class.",
         evaluation.outcomes.iter().filter(|outcome| outcome.truth == outcome.predicted).count(),
         evaluation.basis(),
+        if matches!(evaluation.protocol, Protocol::CrossValidation { by_group: true, .. }) {
+            "new subjects"
+        } else {
+            "similar new cases"
+        },
         percent(low),
         percent(high),
     );
+    let weighted = evaluation.recipe.clone().set(CLASS_WEIGHTS.key, "balanced");
+    let weigh = (scores.is_uneven() && weighted != evaluation.recipe).then(|| {
+        let page = page();
+        view! { <button on:click=move |_| page.train(vec![weighted.clone()])>"Try with class weights"</button> }
+    });
     let (fit, predict) = (evaluation.fit_seconds, evaluation.predict_seconds);
     view! {
         <section class="card headline" data-testid="run" data-seconds=fit + predict>
             <div class="heading">
                 <h2>{run.title()} <small>{run.changes()}</small></h2>
                 <div class="actions">
+                    {weigh}
                     {download_model(&run.key, &run.set, &run.card)}
                     <a
                         class="button"
@@ -119,7 +132,8 @@ fn Headline(run: Arc<Run>) -> impl IntoView {
                 </div>
             </div>
             <div class="score">
-                <p>
+                {scores.is_uneven().then(|| view! { <p><span>{percent(scores.balanced_accuracy)}</span> <small>"balanced accuracy"</small></p> })}
+                <p class:second=scores.is_uneven()>
                     <span data-testid="accuracy">{percent(scores.accuracy)}</span>
                     <small>"accuracy"</small>
                 </p>
@@ -127,7 +141,7 @@ fn Headline(run: Arc<Run>) -> impl IntoView {
             </div>
             <dl class="facts">
                 {fact("Commonest class (baseline)", percent(scores.majority_baseline))}
-                {fact("Balanced accuracy", percent(scores.balanced_accuracy))}
+                {(!scores.is_uneven()).then(|| fact("Balanced accuracy", percent(scores.balanced_accuracy)))}
                 {fact("Log loss (lower is better)", format!("{:.3}", scores.log_loss))}
                 {fact("Time to fit", duration(fit))} {fact("Time to predict", duration(predict))}
                 {evaluation.device.clone().map(|device| fact("Trained on", device))}

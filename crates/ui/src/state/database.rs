@@ -21,23 +21,19 @@ pub async fn load() -> Result<Vec<Result<(Record, Blob)>>> {
     })?;
     let record = |value: JsValue| {
         let pair: Array = value.unchecked_into();
-        let record = serde_json::from_str(&pair.get(0).as_string().unwrap_or_default());
-        let record = record.map_err(|_| {
-            Error::new("an item kept in this browser could not be read", "It was left untouched.")
-        })?;
-        Ok((record, pair.get(1).unchecked_into()))
+        Ok((Record::from_json(&pair.get(0).as_string().unwrap_or_default())?, pair.get(1).unchecked_into()))
     };
     Ok(values.into_iter().map(record).collect())
 }
 
 pub async fn save(record: &Record, blob: &Blob) -> Result<()> {
-    let json = serde_json::to_string(record).expect("records are plain data");
+    let json = record.to_json();
     let saved =
         change(|store| store.put(&Array::of2(&json.into(), blob), Some(&record.key().into())).map(drop))
             .await;
     saved.ok_or_else(|| {
-        let fix = "Its storage is full or switched off. Download what you need before you close or reload \
-                   the page.";
+        let fix = "Its storage is full or switched off. Remove data sets that you no longer need, or export the \
+                   workspace before you close or reload the page.";
         Error::new("this browser could not keep your latest work", fix)
     })
 }

@@ -1,9 +1,11 @@
 //! The page's state, and the named operations that change it.
 
 mod activity;
+mod backup;
 mod crew;
 mod database;
 mod exploring;
+mod importing;
 mod opening;
 pub mod records;
 mod routing;
@@ -13,7 +15,7 @@ mod workspace;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use serilab_core::{Device, Error, ErrorKind, Result};
-use serilab_engine::Recipe;
+use serilab_engine::{Evaluate, Recipe};
 use serilab_plots::Theme;
 use web_sys::Blob;
 
@@ -40,6 +42,8 @@ pub struct Page {
     pub chosen_set: RwSignal<Option<String>>,
     pub recipe: RwSignal<Recipe>,
     pub seed: RwSignal<u32>,
+    /// `None` leaves out one group at a time.
+    pub folds: RwSignal<Option<usize>>,
     pub device: RwSignal<Device>,
     /// The keys of the model and of the file that the Predict step uses.
     pub chosen_model: RwSignal<Option<String>>,
@@ -49,8 +53,10 @@ pub struct Page {
     pub picker: NodeRef<leptos::html::Input>,
     pub picking_for: StoredValue<Option<Purpose>>,
     pub reading: Activity,
-    /// Reads what `reading` cannot decode.
+    /// Reads what `reading` cannot.
     pub decoding: Activity,
+    pub previewing: Activity,
+    pub import: importing::Import,
     pub viewing: Activity,
     pub training: Activity,
     pub estimating: Activity,
@@ -87,6 +93,7 @@ impl Page {
             chosen_set,
             recipe: RwSignal::default(),
             seed: RwSignal::new(0),
+            folds: RwSignal::new(Some(Evaluate::DEFAULT_FOLDS)),
             device: RwSignal::default(),
             estimating: Activity::new(&host, Program::Nets, browser::workers()),
             chosen_model: RwSignal::default(),
@@ -96,6 +103,8 @@ impl Page {
             picking_for: StoredValue::new(None),
             reading: Activity::new(&host, Program::Engine, 1),
             decoding: Activity::new(&host, Program::Reader, 1),
+            previewing: Activity::new(&host, Program::Reader, 1),
+            import: Default::default(),
             viewing: Activity::new(&host, Program::Engine, 1),
             training: Activity::new(&host, Program::Engine, browser::workers()),
             exploring: Activity::new(&host, Program::Engine, browser::workers()),

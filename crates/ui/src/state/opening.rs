@@ -1,13 +1,15 @@
 //! Turning dropped files and examples into records.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use js_sys::{Array, Promise};
 use leptos::prelude::*;
+use serilab_core::order::inserted;
 use serilab_core::{Error, ErrorKind, Result, wire};
 use serilab_engine::examples::EXAMPLES;
 use serilab_formats::{Columns, Split};
-use serilab_worker::{Call, Content, Opened, browser_error};
+use serilab_worker::{Call, Content, Files, Opened, browser_error};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, File};
@@ -92,8 +94,10 @@ impl Page {
             self.chosen_set.set(Some(name));
         } else if !self.reading.is_busy() {
             self.attempt(async move {
-                let (reply, blobs) =
-                    self.reading.call("Generating the example", &Call::Example(index), &[]).await?;
+                let (reply, blobs) = self
+                    .reading
+                    .call("Generating the example", &Call::Read(Files::Example(index)), &[])
+                    .await?;
                 self.file_away(wire::decode(&reply)?, blobs, &Purpose::Study).into_iter().try_for_each(Err)
             });
         }
@@ -101,20 +105,33 @@ impl Page {
 
     fn read(self, files: Vec<File>, purpose: Purpose, columns: Columns) {
         self.attempt(async move {
-            let call = Call::Open { names: files.iter().map(File::name).collect(), columns };
+            let call = Call::Read(Files::Open { names: files.iter().map(File::name).collect(), columns });
             let blobs: Vec<Blob> = files.iter().map(|file| Blob::clone(file)).collect();
             let open = async |activity: Activity| {
                 let (reply, blobs) = activity.call("Reading", &call, &blobs).await?;
                 Ok((wire::decode::<Vec<Opened>>(&reply)?, blobs))
             };
             let (mut opened, mut blobs) = open(self.reading).await?;
-            if opened.iter().any(|item| item.as_ref().is_err_and(|error| error.kind == ErrorKind::NotUtf8)) {
+            if opened
+                .iter()
+                .any(|item| item.as_ref().is_err_and(|error| error.kind == ErrorKind::NeedsFullReader))
+            {
                 match open(self.decoding).await {
                     Ok(decoded) => (opened, blobs) = decoded,
                     Err(error) => self.complain(error),
                 }
             }
+            let tables = opened.iter().flatten().find_map(|content| match content {
+                Content::Tables(names) => Some(inserted::<_, BTreeSet<_>>(names.clone())),
+                _ => None,
+            });
             let errors = self.file_away(opened, blobs, &purpose).into_iter();
+            if let Some(names) = tables {
+                let tables = files.iter().filter(|file| names.contains(&file.name())).cloned().collect();
+                // Beside a model, they are cases to label.
+                let has_model = files.len() > names.len() && Step::in_address() == Step::Predict;
+                self.begin_import(tables, if has_model { Purpose::Label } else { purpose.clone() });
+            }
             let (unclear, refused): (Vec<_>, Vec<_>) =
                 errors.partition(|error| matches!(error.kind, ErrorKind::UnclearLabel(_)));
             refused.into_iter().for_each(|error| self.complain(error));
@@ -137,7 +154,7 @@ impl Page {
     }
 
     /// Adds what was read, shows it, and returns what could not be read.
-    fn file_away(self, opened: Vec<Opened>, blobs: Vec<Blob>, purpose: &Purpose) -> Vec<Error> {
+    pub(super) fn file_away(self, opened: Vec<Opened>, blobs: Vec<Blob>, purpose: &Purpose) -> Vec<Error> {
         let (contents, errors): (Vec<_>, Vec<_>) = opened.into_iter().partition(Result::is_ok);
         let contents: Vec<Content> = contents.into_iter().flatten().collect();
         // Several files cannot all be one test file, so they go by their own names.
@@ -168,9 +185,10 @@ impl Page {
                 self.workspace.name_for(partner.map_or(set, |partner| partner.min(set)), &roles)
             }
             (Content::Model { name, .. } | Content::Results { name, .. }, _) => name.clone(),
+            (Content::Tables(_) | Content::Record(_), _) => String::new(),
         };
         let names: Vec<String> = untrack(|| contents.iter().map(name).collect());
-        let mut next_step = None;
+        let (mut next_step, mut exported) = (None, Vec::new());
         for ((content, name), blob) in contents.into_iter().zip(names).zip(blobs) {
             let key = new_key();
             let record = match content {
@@ -179,6 +197,7 @@ impl Page {
                         self.chosen_input.set(Some(key.clone()));
                     } else {
                         self.chosen_set.set(Some(name.clone()));
+                        self.import.is_shown.set(false);
                         next_step = Some(Step::Data);
                     }
                     Record::File(Arc::new(DataFile { key, set: name, role: role(split), summary }))
@@ -192,11 +211,16 @@ impl Page {
                     next_step = Some(Step::Compare);
                     Record::Results(Arc::new(DroppedResults { key, name, results }))
                 }
+                Content::Record(record) => {
+                    exported.push((record, blob));
+                    continue;
+                }
+                Content::Tables(_) => continue,
             };
             self.add(record, blob);
         }
         next_step.inspect(|step| step.go());
         self.training.prepare();
-        errors.into_iter().filter_map(Result::err).collect()
+        errors.into_iter().filter_map(Result::err).chain(self.import_records(exported).err()).collect()
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serilab_core::{Error, Result};
 use serilab_engine::comparison::Results;
 use serilab_engine::{Evaluation, ModelCard, Recipe, Summary};
 
@@ -68,6 +69,25 @@ impl PartialEq for DroppedResults {
 }
 
 impl Record {
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("records are plain data")
+    }
+
+    pub fn from_json(json: &str) -> Result<Self> {
+        let fix = "It was left untouched. A newer Serilab may have saved it.";
+        serde_json::from_str(json).map_err(|_| Error::new("an item of the workspace could not be read", fix))
+    }
+
+    /// For a record that was just read, and so is not shared yet.
+    pub fn move_to(&mut self, set: &str) {
+        let own = match self {
+            Self::File(file) => Arc::get_mut(file).map(|file| &mut file.set),
+            Self::Run(run) => Arc::get_mut(run).map(|run| &mut run.set),
+            _ => None,
+        };
+        own.into_iter().for_each(|own| set.clone_into(own));
+    }
+
     pub fn key(&self) -> &str {
         match self {
             Self::File(file) => &file.key,

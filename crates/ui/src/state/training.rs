@@ -36,7 +36,10 @@ impl Page {
     }
 
     pub fn evaluation(self, recipe: &Recipe) -> Result<Evaluate> {
-        Ok(Evaluate { keep_model: true, ..Evaluate::new(recipe.complete()?) })
+        let groups =
+            self.current.get_untracked().map(|set| set.data.summary.groups).filter(|&groups| groups > 1);
+        let folds = self.folds.get_untracked().or(groups).unwrap_or(Evaluate::DEFAULT_FOLDS);
+        Ok(Evaluate { recipe: recipe.complete()?, folds, keep_model: true })
     }
 
     /// Makes a new run of `run`'s members and one more.

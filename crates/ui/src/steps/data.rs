@@ -50,7 +50,7 @@ pub fn Data() -> impl IntoView {
         <div class="opening" class:first=move || page.current.read().is_none()>
             <DropZone
                 title="Drop files anywhere on this page"
-                detail=".ts, .arff, UCR .tsv or .txt, or an archive’s .zip. Files ending in _TRAIN and _TEST are paired."
+                detail="CSV, Excel, NumPy, .ts or ARFF files, or a folder or zip of recordings. Files ending in _TRAIN and _TEST are paired."
                 purpose=Purpose::Study
             />
             <h2>"Or try an example"</h2>
@@ -107,6 +107,7 @@ fn Loaded(set: DataSet) -> impl IntoView {
                 {fact(if set.test.is_some() { "Training + test cases" } else { "Cases" }, cases)}
                 {fact("Channels", grouped(set.data.summary.channels))} {fact("Steps", steps)}
                 {fact("Classes", grouped(set.classes().len()))}
+                {(set.data.summary.groups > 0).then(|| fact("Subjects", grouped(set.data.summary.groups)))}
                 {fact("Missing values", grouped(each(|summary| summary.missing).sum()))}
             </dl>
             <Notes notes=notes(&set) />

@@ -4,6 +4,7 @@ mod compare;
 mod data;
 mod explore;
 mod forecast;
+mod import;
 mod predict;
 mod settings;
 mod train;
@@ -52,12 +53,18 @@ impl Step {
 
     pub fn view(self) -> AnyView {
         match self {
-            Self::Data => view! { <data::Data /> }.into_any(),
+            Self::Data => self.unless_importing(|| view! { <data::Data /> }.into_any()),
             Self::Explore => with_data(|set| view! { <explore::Explore set /> }.into_any()),
             Self::Train => with_data(|set| view! { <train::Train set /> }.into_any()),
             Self::Compare => view! { <compare::Compare /> }.into_any(),
-            Self::Predict => view! { <predict::Predict /> }.into_any(),
+            Self::Predict => self.unless_importing(|| view! { <predict::Predict /> }.into_any()),
         }
+    }
+
+    fn unless_importing(self, step: fn() -> AnyView) -> AnyView {
+        let import = page().import;
+        let is_importing = Memo::new(move |_| import.is_shown_for(self));
+        (move || if is_importing.get() { import::view() } else { step() }).into_any()
     }
 }
 

@@ -65,6 +65,15 @@ pub fn Predict() -> impl IntoView {
         };
         chosen.cloned().or_else(usual)
     });
+    let is_waiting = Memo::new(move |_| *page.import.purpose.read() == Some(Purpose::Label));
+    // A raw file is read as its model's training data was.
+    Effect::new(move || {
+        if page.import.purpose.get() == Some(Purpose::Label)
+            && let Some(model) = model.get_untracked().or_else(|| model.get())
+        {
+            untrack(|| page.import_like(model.card.reading));
+        }
+    });
     let remover = move |name: String, key: String| {
         view! {
             <button
@@ -130,7 +139,7 @@ pub fn Predict() -> impl IntoView {
             <h1>"Label new cases"</h1>
             <DropZone
                 title="Drop the cases to label, a saved model, or both"
-                detail="The cases need the channels that the model learned from. They need no labels."
+                detail="A raw recording is cut as the training data was. It needs the same channels, in any order, and no labels."
                 purpose=Purpose::Label
             />
             <div class="settings wide">
@@ -153,11 +162,12 @@ pub fn Predict() -> impl IntoView {
                         on_choose=Callback::new(move |key| page.chosen_input.set(Some(key)))
                     />
                     {about_input}
+                    <p hidden=move || !is_waiting.get() || model.read().is_some()>"The dropped files will be read once there is a model."</p>
                 </div>
             </div>
         </section>
         <Working activity=page.predicting />
-        {move || { model.get().zip(input.get()).map(|(model, file)| view! { <Labelling model file /> }) }}
+        {move || { model.get().zip(input.get()).filter(|_| !is_waiting.get()).map(|(model, file)| view! { <Labelling model file /> }) }}
     }
 }
 
@@ -206,7 +216,7 @@ fn Labels(predictions: Arc<Predictions>, file: Arc<DataFile>) -> impl IntoView {
         .count();
     let notes = file.summary.notes.iter().chain(&predictions.notes).cloned().collect();
     let (name, classes) = (format!("{}-labels.csv", file.set), predictions.classes.clone());
-    let predictions = StoredValue::new(predictions);
+    let (has_places, predictions) = (!predictions.places.is_empty(), StoredValue::new(predictions));
     let row = move |index: usize| {
         let predictions = predictions.get_value();
         let label = &predictions.labels[index];
@@ -219,6 +229,7 @@ fn Labels(predictions: Arc<Predictions>, file: Arc<DataFile>) -> impl IntoView {
                         {format!("Case {index}")}
                     </button>
                 </th>
+                {predictions.places.get(index).map(|place| view! { <td class="text">{place.to_string()}</td> })}
                 <td class="text">{class_name(class, label)}</td>
                 <td>
                     <meter aria-hidden="true" value=chance></meter>
@@ -260,6 +271,7 @@ fn Labels(predictions: Arc<Predictions>, file: Arc<DataFile>) -> impl IntoView {
                     <thead>
                         <tr>
                             <th>"Case"</th>
+                            {has_places.then(|| view! { <th class="text">"Where"</th> })}
                             <th class="text">"Label"</th>
                             <th>"Probability"</th>
                             {(given > 0).then(|| view! { <th>"In the file"</th> })}

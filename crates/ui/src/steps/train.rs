@@ -7,7 +7,7 @@ use serilab_engine::{Recipe, SPECS};
 use super::Step;
 use super::forecast::Forecast;
 use super::settings::Settings;
-use crate::parts::{Learning, Outcome};
+use crate::parts::{Choice, Learning, Outcome};
 use crate::state::page;
 use crate::state::records::{DataSet, method_title};
 
@@ -50,8 +50,12 @@ pub fn Train(set: DataSet) -> impl IntoView {
         page.train(page.recipe.read().without_and_with_selection(channels).into());
         Step::Compare.go();
     };
-    let scoring =
-        if set.scored_files().len() > 1 { "scored on the test file" } else { "scored by cross-validation" };
+    let is_validated = set.scored_files().len() == 1;
+    let scoring = match set.data.summary.groups {
+        _ if !is_validated => "scored on the test file",
+        0 | 1 => "scored by cross-validation",
+        _ => "scored on subjects that it has not seen",
+    };
     let plan = move || {
         let recipe = page.recipe.get();
         let changes: String = recipe.changes().iter().map(|change| format!(", {change}")).collect();
@@ -82,8 +86,21 @@ pub fn Train(set: DataSet) -> impl IntoView {
                     {SPECS.map(method)}
                 </div>
                 <Settings />
+                {is_validated.then(|| validation(set.data.summary.groups))}
             </details>
         </section>
         {move || latest.get().map(|run| view! { <Outcome run /> })}
     }
+}
+
+fn validation(groups: usize) -> AnyView {
+    let page = page();
+    let options = [("5", "5 folds"), ("10", "10 folds"), ("", "Leave one subject out")];
+    let options: Vec<_> = options[..if groups > 1 { 3 } else { 2 }]
+        .iter()
+        .map(|&(key, caption)| (key.to_owned(), caption.to_owned()))
+        .collect();
+    let value = Signal::derive(move || page.folds.get().map(|folds| folds.to_string()).unwrap_or_default());
+    let choose = Callback::new(move |folds: String| page.folds.set(folds.parse().ok()));
+    view! { <Choice label="Cross-validation" options value on_choose=choose /> }.into_any()
 }

@@ -1,10 +1,10 @@
-//! The workers that every visit loads. They read UTF-8 only, because the tables of the other
-//! encodings would take a fifth of the first download.
+//! The workers that every visit loads. They leave tables and encodings other than UTF-8 to `reader`, to keep the
+//! first download small.
 
 use serilab_engine::{Align, Diagnose, Evaluate, Illustrate, Portray, Predict, Relevance, ShowCases, Survey};
 
 serilab_worker::entry_points!(serilab_worker::Skills {
-    decode: serilab_formats::utf8_only,
+    read: serilab_worker::read_basics,
     answer: serilab_worker::any_of!(
         Evaluate, Predict, ShowCases, Survey, Diagnose, Relevance, Portray, Align, Illustrate
     ),

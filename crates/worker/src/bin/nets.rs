@@ -3,7 +3,7 @@
 use serilab_engine::{Estimate, Evaluate, Extend, Predict};
 
 serilab_worker::entry_points!(serilab_worker::Skills {
-    decode: serilab_formats::utf8_only,
+    read: |_, _, _| Err(serilab_worker::unknown("files")),
     answer: serilab_worker::any_of!(Estimate, Evaluate, Extend, Predict),
     work: serilab_engine::work_kind,
 });

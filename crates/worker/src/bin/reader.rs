@@ -1,7 +1,7 @@
-//! The worker for files that are not UTF-8. It loads on first use.
+//! The worker for tables, arrays and files that are not UTF-8. It loads on first use.
 
 serilab_worker::entry_points!(serilab_worker::Skills {
-    decode: serilab_formats::any_encoding,
+    read: serilab_worker::read_everything,
     answer: serilab_worker::any_of!(),
     work: |name| Err(serilab_worker::unknown(name)),
 });

@@ -8,7 +8,7 @@ use serilab::files::Destination;
 use serilab::formats::Format;
 use serilab_core::text::count;
 
-use crate::inputs;
+use crate::inputs::Tables;
 use crate::options::Common;
 use crate::output::{self, Report};
 
@@ -18,11 +18,13 @@ pub struct Arguments {
     input: PathBuf,
     /// The .ts or .arff file to write; from a zip with both splits, _TRAIN and _TEST are added
     output: PathBuf,
+    #[command(flatten)]
+    tables: Tables,
 }
 
-pub fn run(Arguments { input, output }: &Arguments, common: &Common) -> Result<Report> {
+pub fn run(Arguments { input, output, tables }: &Arguments, common: &Common) -> Result<Report> {
     let format = Format::of(&output.to_string_lossy())?;
-    let problem = inputs::problem(input, &common.columns())?;
+    let problem = tables.problem(input, common)?;
     let with_suffix = |suffix: &str| {
         let [stem, extension] =
             [output.file_stem(), output.extension()].map(|part| part.unwrap_or_default().display());
@@ -34,6 +36,12 @@ pub fn run(Arguments { input, output }: &Arguments, common: &Common) -> Result<R
     };
     if format == Format::Ts && problem.data.groups().is_some() {
         output::tell("note", "A .ts file has no place for groups, so scores from it will not be by group.");
+    }
+    if problem.data.is_windowed() {
+        output::tell(
+            "note",
+            "The new file does not say which windows share a recording, so a score from it may be too high.",
+        );
     }
     let mut text = String::new();
     for (path, data) in &splits {

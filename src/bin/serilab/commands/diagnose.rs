@@ -8,13 +8,13 @@ use serilab::files::Destination;
 use serilab::formats::Name;
 use serilab::{Diagnose, Diagnosis, Illustrate, Result};
 
-use crate::inputs;
+use crate::inputs::Tables;
 use crate::options::{Common, setting};
 use crate::output::{self, Report, row, table};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The training file, or a zip or folder with _TRAIN and _TEST files
+    /// The training file, a folder or zip of recordings, or one with _TRAIN and _TEST files
     train: PathBuf,
     /// The test file, to look for a shift
     test: Option<PathBuf>,
@@ -24,10 +24,12 @@ pub struct Arguments {
     /// elbow=pairwise|sum, prototype=mean|median|mad or threshold=0.5; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
     set: Vec<(String, String)>,
+    #[command(flatten)]
+    tables: Tables,
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
-    let problem = inputs::pair(&arguments.train, arguments.test.as_deref(), &common.columns())?;
+    let problem = arguments.tables.pair(&arguments.train, arguments.test.as_deref(), common)?;
     let read = [&problem.data].into_iter().chain(&problem.test).map(|data| Path::new(&data.name));
     let inputs: Vec<&Path> = read.chain([&*arguments.train]).chain(arguments.test.as_deref()).collect();
     let destination = arguments.out.as_ref().map(|out| Destination::new(out, &inputs)).transpose()?;

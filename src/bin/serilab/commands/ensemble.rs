@@ -8,7 +8,7 @@ use serilab::runs::{EnsembleRun, Finished};
 use serilab::{Error, Result};
 use serilab_core::text::{count, duration, percent};
 
-use crate::inputs;
+use crate::inputs::Tables;
 use crate::options::Common;
 use crate::output::{self, Report, merged, row, table};
 use crate::training::{Order, Training};
@@ -66,7 +66,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
 }
 
 fn train(order: &Order, source: &Path, (name, folder): (&str, PathBuf)) -> Result<Finished> {
-    let (problem, mut origin) = (inputs::problem(source, &order.common.columns())?, order.file.clone());
+    let (problem, mut origin) = (Tables::default().problem(source, &order.common)?, order.file.clone());
     origin.datasets = vec![name.to_owned()];
     let run =
         EnsembleRun { recipe: &order.recipe, earlier: &order.earlier, problem: &problem, folder, origin };

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use serilab::{Evaluate, Evaluation, Result, SPECS, block_on};
+use serilab::{Error, Evaluate, Evaluation, GroupScore, Result, SPECS, block_on};
 use serilab_core::text::{duration, percent, shortened};
 
-use crate::inputs;
+use crate::inputs::Tables;
 use crate::options::Common;
 use crate::output::{self, Report, merged, row, table};
 use crate::training::{SaveSettings, Training};
@@ -16,7 +16,7 @@ const MOST_CONFUSION_COLUMNS: usize = 26;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The training file, or a zip or folder with _TRAIN and _TEST files
+    /// The training file, a folder or zip of recordings, or one with _TRAIN and _TEST files
     train: PathBuf,
     /// The test file [default: cross-validate]
     test: Option<PathBuf>,
@@ -25,15 +25,30 @@ pub struct Arguments {
     /// The number of folds when there is no test file [default: 5]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..))]
     folds: Option<u32>,
+    /// Makes each group a fold of its own
+    #[arg(long, conflicts_with_all = ["folds", "test"])]
+    leave_one_group_out: bool,
     #[command(flatten)]
     save: SaveSettings,
+    #[command(flatten)]
+    tables: Tables,
 }
 
-pub fn run(Arguments { train, test, training, folds, save }: &Arguments, common: &Common) -> Result<Report> {
+pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
+    let Arguments { train, test, training, folds, leave_one_group_out, save, tables } = arguments;
     let order = training.order(common, SPECS[0].id)?;
-    let folds = folds.or(order.file.folds).unwrap_or(Evaluate::DEFAULT_FOLDS as u32);
+    let problem = tables.pair(train, test.as_deref(), common)?;
+    let folds = match problem.data.groups().map_or(0, |groups| groups.names().len() as u32) {
+        _ if !leave_one_group_out => folds.or(order.file.folds).unwrap_or(Evaluate::DEFAULT_FOLDS as u32),
+        0 | 1 => {
+            let fix = "Choose the column that holds the subjects (--group COLUMN).";
+            return Err(
+                Error::new("there are no groups to leave out in turn", fix).in_file(&problem.data.name)
+            );
+        }
+        groups => groups,
+    };
     let request = Evaluate { folds: folds as usize, ..Evaluate::new(order.recipe.clone()) };
-    let problem = inputs::pair(train, test.as_deref(), &common.columns())?;
     save.write(&order, Some(folds), &[train, test.as_ref().unwrap_or(train)])?;
     let fits = request.fits(problem.test.is_some());
     let (evaluation, _) =
@@ -52,6 +67,8 @@ pub fn run(Arguments { train, test, training, folds, save }: &Arguments, common:
         "device": evaluation.device,
         "members": evaluation.members,
         "mix": evaluation.mix,
+        "groups": evaluation.groups,
+        "duplicates": evaluation.duplicates,
         "calibration_error": evaluation.calibration_error(),
     });
     Ok(Report { text: text(&evaluation), json: merged(&evaluation.scores, about) })
@@ -66,7 +83,7 @@ fn text(evaluation: &Evaluation) -> String {
         duration(evaluation.predict_seconds),
         evaluation.device.as_ref().map(|device| format!(", on the {device}")).unwrap_or_default()
     );
-    let headline = [
+    let mut headline = [
         row![
             "accuracy",
             format!("{} (95% interval {} to {})", percent(scores.accuracy), percent(low), percent(high))
@@ -76,6 +93,9 @@ fn text(evaluation: &Evaluation) -> String {
         row!["log loss", format!("{:.3}", scores.log_loss)],
         row!["time", times],
     ];
+    if scores.is_uneven() {
+        headline[..3].rotate_right(1);
+    }
     let shown = if scores.per_class.len() <= MOST_CONFUSION_COLUMNS { scores.per_class.len() } else { 0 };
     let mut headings = row!["class", "cases", "precision", "recall", "F1"];
     headings
@@ -89,5 +109,9 @@ fn text(evaluation: &Evaluation) -> String {
     });
     let classes = table(1, [headings].into_iter().chain(classes));
     let (method, mix) = (&evaluation.recipe.method, output::mix(&evaluation.mix));
-    format!("{method} on {}\n\n{}\n\n{classes}{mix}", evaluation.basis(), table(2, headline))
+    let group = |score: &GroupScore| row![score.group, score.cases, percent(score.accuracy)];
+    let groups = [row!["group", "cases", "accuracy"]].into_iter().chain(evaluation.groups.iter().map(group));
+    let groups =
+        if evaluation.groups.len() > 1 { format!("\n\n{}", table(1, groups)) } else { String::new() };
+    format!("{method} on {}\n\n{}\n\n{classes}{groups}{mix}", evaluation.basis(), table(2, headline))
 }

@@ -7,14 +7,14 @@ use serilab::files::Destination;
 use serilab::{Model, Result, SPECS, SavedModel, block_on};
 use serilab_core::text::count;
 
-use crate::inputs;
+use crate::inputs::Tables;
 use crate::options::Common;
 use crate::output::{self, Report, merged};
 use crate::training::{SaveSettings, Training};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The training file
+    /// The training file, or a folder or zip of recordings
     train: PathBuf,
     /// The model file to write, such as model.safetensors
     #[arg(long, value_name = "MODEL")]
@@ -23,11 +23,13 @@ pub struct Arguments {
     training: Training,
     #[command(flatten)]
     save: SaveSettings,
+    #[command(flatten)]
+    tables: Tables,
 }
 
-pub fn run(Arguments { train, out, training, save }: &Arguments, common: &Common) -> Result<Report> {
+pub fn run(Arguments { train, out, training, save, tables }: &Arguments, common: &Common) -> Result<Report> {
     let order = training.order(common, SPECS[0].id)?;
-    let problem = inputs::problem(train, &common.columns())?;
+    let problem = tables.problem(train, common)?;
     let sources: [&Path; 2] = [train, problem.data.name.as_ref()];
     let destination = Destination::new(out, &sources)?;
     save.write(&order, None, &sources)?;

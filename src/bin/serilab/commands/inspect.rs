@@ -6,18 +6,20 @@ use serde_json::{Map, Value, json};
 use serilab::{Result, Summary};
 use serilab_core::text::{grouped, span};
 
-use crate::inputs;
+use crate::inputs::Tables;
 use crate::options::Common;
 use crate::output::{Report, merged, row, table};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .ts, .arff, .tsv or .txt file, or a zip or folder with one data set
+    /// A table, an array, a .ts or ARFF file, or a zip or folder with one data set
     file: PathBuf,
+    #[command(flatten)]
+    tables: Tables,
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
-    let problem = inputs::problem(&arguments.file, &common.columns())?;
+    let problem = arguments.tables.problem(&arguments.file, common)?;
     let summary = Summary::of(&problem.data);
     let mut report = Report { text: text(&summary), json: json(&summary) };
     if let Some(test) = problem.test.as_ref().map(Summary::of) {

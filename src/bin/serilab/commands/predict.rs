@@ -6,7 +6,7 @@ use serde_json::json;
 use serilab::files;
 use serilab::{Result, block_on};
 
-use crate::inputs;
+use crate::inputs::Tables;
 use crate::options::Common;
 use crate::output::{self, Report};
 
@@ -16,11 +16,13 @@ pub struct Arguments {
     model: PathBuf,
     /// The cases to label
     file: PathBuf,
+    #[command(flatten)]
+    tables: Tables,
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
     let model = files::model(&arguments.model)?;
-    let data = inputs::held_out(&arguments.file, &common.columns())?;
+    let data = arguments.tables.held_out(&arguments.file, model.card().reading.as_ref(), common)?;
     let predictions = common.with_job(|job| block_on(model.predict(&data, job)))?;
     output::notes(&predictions.notes);
     Ok(Report { text: predictions.to_csv(), json: json!(predictions) })
