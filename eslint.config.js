@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["dist", "target", ".tools"] },
+  { ignores: ["dist", "dist-package", "target", ".tools"] },
   js.configs.recommended,
   { languageOptions: { globals: { ...globals.browser, wasm_bindgen: "readonly" } } },
   { files: ["tests/**", "bench/**"], languageOptions: { globals: globals.node } },

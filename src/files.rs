@@ -7,8 +7,8 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use serilab_core::text::{listed, quoted};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::formats::{self, Choices, Columns, File, Input, Name, Split};
-use crate::{Error, Job, Model, Problem, Result};
+use crate::formats::{self, Abilities, Choices, Columns, File, Input, Name, Split};
+use crate::{Error, Job, Model, ModelCard, Problem, Result};
 
 pub fn read(path: &Path) -> Result<File> {
     input(path)?.whole()
@@ -28,6 +28,12 @@ fn input(path: &Path) -> Result<Input> {
     }))
 }
 
+/// The card of the file, if it is one of Serilab's own and not data.
+pub fn card(path: &Path) -> Result<Option<ModelCard>> {
+    let is_own = path.is_file() && formats::container::is_container(&input(path)?.head(9)?);
+    is_own.then(|| Ok(model(path)?.card().clone())).transpose()
+}
+
 /// Opens a model file.
 pub fn model(path: &Path) -> Result<Model> {
     let file = read(path)?;
@@ -42,15 +48,18 @@ pub fn problem(path: &Path, columns: &Columns) -> Result<Problem> {
 /// As [`problem`], with a say in how tables are read, and with progress.
 pub fn import(path: &Path, choices: &Choices, job: &Job) -> Result<Problem> {
     let inputs = paths(path, choices)?.iter().map(|path| input(path)).collect::<Result<Vec<_>>>()?;
-    let mut parts = if formats::tables::are_tables(&inputs, choices, formats::any_encoding) {
-        serilab_import::open(&inputs, choices, job)?
+    open(&path.display().to_string(), &inputs, choices, job)
+}
+
+/// As [`import`], for files from anywhere, which messages call `name`.
+pub fn open(name: &str, inputs: &[Input], choices: &Choices, job: &Job) -> Result<Problem> {
+    let mut parts = if formats::tables::are_tables(inputs, choices, Abilities::ALL) {
+        serilab_import::open(inputs, choices, job)?
     } else if choices.needs_a_table() && choices.like.is_none() && !inputs.is_empty() {
         let fix = "Leave out the flags that say how to read tables.";
-        return Err(
-            Error::new("its cases are already cut and arranged", fix).in_file(&path.display().to_string())
-        );
+        return Err(Error::new("its cases are already cut and arranged", fix).in_file(name));
     } else {
-        formats::open(&inputs.iter().map(Input::whole).collect::<Result<Vec<_>>>()?, &choices.columns())
+        formats::open_with(inputs, &choices.columns(), Abilities::ALL)
     };
     let is_pair =
         matches!(&parts[..], [a, b] if a.set.eq_ignore_ascii_case(&b.set) && a.split == Some(Split::Train));
@@ -59,9 +68,7 @@ pub fn import(path: &Path, choices: &Choices, job: &Job) -> Result<Problem> {
         let found = listed(parts.iter().map(|part| quoted(&part.set)));
         let problem =
             if found.is_empty() { "it holds no data files".into() } else { format!("it holds {found}") };
-        return Err(
-            Error::new(problem, "Name the file of one data set.").in_file(&path.display().to_string())
-        );
+        return Err(Error::new(problem, "Name the file of one data set.").in_file(name));
     }
     let mut splits = parts.into_iter().map(|part| part.data).collect::<Result<Vec<_>>>()?;
     Ok(Problem { data: splits.remove(0), test: splits.pop() })

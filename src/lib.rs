@@ -27,8 +27,8 @@ pub mod study;
 pub use pollster::block_on;
 pub use serilab_analysis as analysis;
 pub use serilab_core::{
-    Account, Cancel, Checkpoints, Dataset, Device, Epoch, Error, ErrorKind, Fitness, History, Ingredient,
-    Interim, Job, Labels, Layout, News, Progress, Reading, Result, Role, Series, Tensors, Unit,
+    Account, Apart, Cancel, Checkpoints, Dataset, Device, Epoch, Error, ErrorKind, Fitness, History,
+    Ingredient, Interim, Job, Labels, Layout, News, Progress, Reading, Result, Role, Series, Tensors, Unit,
 };
 pub use serilab_engine::*;
 pub use serilab_formats as formats;

@@ -6,8 +6,8 @@ import initUnpacker, { unpack } from "./unpack.js";
 // `cargo xtask seal` fills this in, and ends each worker program's script with the same version.
 const site = { version: "", files: [""], later: [""], examples: [""] };
 
-// A first visit gets this long to itself before the rarely needed reader is fetched for offline use.
-const READER_DELAY_MS = 30_000;
+// A first visit gets this long to itself before the import, the networks and the explanations are fetched for offline use.
+const REST_DELAY_MS = 30_000;
 
 /** @param {string} name */
 async function download(name) {
@@ -94,8 +94,8 @@ async function workOffline() {
   registration.addEventListener("updatefound", watch);
   watch();
   promote();
-  await new Promise((resolve) => setTimeout(resolve, READER_DELAY_MS));
-  await keep(laterFilesOf("reader"));
+  await new Promise((resolve) => setTimeout(resolve, REST_DELAY_MS));
+  await keep(["reader", "nets"].flatMap(laterFilesOf));
 }
 
 const loading = /** @type {HTMLElement} */ (document.getElementById("loading"));

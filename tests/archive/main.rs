@@ -5,8 +5,10 @@
 
 mod accuracy;
 mod diagnostics;
+mod explanations;
 mod networks;
 mod reading;
+mod sensors;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -28,6 +30,10 @@ fn main() {
         accuracy::the_fast_family_matches_the_published_ucr_means,
         accuracy::auto_beats_hive_cote_2_and_is_calibrated,
         reading::result_files_of_tsml_eval_open,
+        explanations::masking_what_is_attributed_costs_twice_what_masking_at_random_does,
+        explanations::a_class_left_out_of_training_is_unfamiliar,
+        sensors::barbell_lifts_are_scored_by_participant,
+        sensors::arem_is_scored_once_its_bad_file_is_left_out,
         accuracy::dtw_returns_the_published_uea_accuracies,
         accuracy::euclidean_returns_the_published_ucr_errors,
         networks::the_small_networks_reach_the_studys_accuracy,

@@ -124,3 +124,13 @@ export async function longestStall(page, work) {
   await work();
   return page.evaluate(() => globalThis.stall);
 }
+
+/** A continuous recording at 20 Hz, in which each subject does each label for a while. */
+export function recording({ subjects = 3, labels = ["slow", "fast"], rows = 400, seed = 1 } = {}) {
+  const noise = () => (seed = (seed * 48271) % 2147483647) / 2147483647 - 0.5;
+  const row = (_, index) => {
+    const [subject, label] = [Math.floor(index / rows / labels.length), Math.floor(index / rows) % labels.length];
+    return `${index / 20},s${subject},${labels[label]},${(Math.sin((label + 1) * 0.5 * index) + noise()).toFixed(3)},${noise().toFixed(3)}\n`;
+  };
+  return `time,subject,label,x,y\n${Array.from({ length: subjects * labels.length * rows }, row).join("")}`;
+}

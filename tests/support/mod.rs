@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test program uses a part")]
 
 use std::ffi::OsStr;
+use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output};
@@ -63,4 +64,27 @@ impl Folder {
         fs::write(self.path(name), text).unwrap();
         self.path(name)
     }
+}
+
+pub struct Noise(pub u64);
+
+impl Noise {
+    /// Uniform from -1 to 1.
+    pub fn next(&mut self) -> f64 {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 11) as f64 / (1u64 << 52) as f64 - 1.0
+    }
+}
+
+/// At 20 Hz. Each bout is `(subject, label, the pace of its wave, rows)`.
+pub fn recording(bouts: &[(usize, &str, f64, usize)], seed: u64) -> String {
+    let (mut text, mut noise, mut row) = ("time,subject,label,x,y\n".to_owned(), Noise(seed), 0.0);
+    for &(subject, label, pace, rows) in bouts {
+        for _ in 0..rows {
+            let x = f64::sin(pace * row) + 0.3 * noise.next();
+            writeln!(text, "{},s{subject},{label},{x:.3},{:.3}", row / 20.0, noise.next()).unwrap();
+            row += 1.0;
+        }
+    }
+    text
 }

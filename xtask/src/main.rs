@@ -1,5 +1,6 @@
 //! The project's chores, each of which first installs what it lacks.
 
+mod package;
 mod seal;
 mod tools;
 
@@ -10,6 +11,7 @@ use tools::{Result, Tools, run};
 const USAGE: &str = "usage: cargo xtask COMMAND
   serve   build the page and serve it on this machine
   site    build the page into dist/
+  package build the JavaScript package into dist-package/
   test    run every test, natively and in Chromium
   lint    run the formatter's check and the linters";
 
@@ -19,6 +21,7 @@ fn main() -> ExitCode {
     let outcome = match arguments.split_first().map(|(command, rest)| (command.as_str(), rest)) {
         Some(("serve", rest)) => tools.trunk().and_then(|mut trunk| run(trunk.arg("serve").args(rest))),
         Some(("site", [])) => site(&tools),
+        Some(("package", [])) => package::build(&tools),
         Some(("test", [])) => test(&tools),
         Some(("lint", [])) => lint(&tools),
         Some(("seal", [])) => seal::site(),
@@ -44,6 +47,7 @@ fn test(tools: &Tools) -> Result {
     let slurm = tools.slurm().then_some("--features=slurm-test");
     run(tools.command("cargo").args(["test", "--release", "--locked"]).args(native).args(slurm))?;
     site(tools)?;
+    package::build(tools)?;
     let browser = tools.chromium()?;
     let program = tools.target.join("release/serilab").with_extension(std::env::consts::EXE_EXTENSION);
     run(tools.npm()?.arg("test").env("CHROMIUM", browser).env("SERILAB_PROGRAM", program))

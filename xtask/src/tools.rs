@@ -7,11 +7,11 @@ use std::process::Command;
 
 pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const WASM: &str = "wasm32-unknown-unknown";
+pub const WASM: &str = "wasm32-unknown-unknown";
 const TRUNK: &str = "0.21.14";
 
 pub struct Tools {
-    root: PathBuf,
+    pub root: PathBuf,
     /// Where programs are installed: `SERILAB_TOOLS`, or `.tools` in the project.
     home: PathBuf,
     pub target: PathBuf,

@@ -7,6 +7,7 @@ pub mod distances;
 pub mod elbow;
 pub mod evidence;
 pub mod f_test;
+pub mod familiarity;
 pub mod information;
 pub mod map;
 mod moments;

@@ -41,6 +41,24 @@ impl Map {
             shares: eigenvalues.map(|value| value / products.diag().sum().max(f64::MIN_POSITIVE)),
         }
     }
+
+    /// Turned, and if need be mirrored, to lie as much like `other` as it can (orthogonal Procrustes).
+    #[must_use]
+    pub fn turned_to(&self, other: &Self) -> Self {
+        let fit = |mirror: f64| {
+            let pairs = self.points.iter().zip(&other.points);
+            let sums = |[along, across]: [f64; 2], (&[x, y], &[u, v]): (&[f64; 2], &[f64; 2])| {
+                [along + x * u + mirror * y * v, across + x * v - mirror * y * u]
+            };
+            let [along, across] = pairs.fold([f64::MIN_POSITIVE, 0.0], sums);
+            (along.hypot(across), mirror, along, across)
+        };
+        let (length, mirror, along, across) = if fit(-1.0).0 > fit(1.0).0 { fit(-1.0) } else { fit(1.0) };
+        let turn = |&[x, y]: &[f64; 2]| {
+            [x * along - mirror * y * across, x * across + mirror * y * along].map(|part| part / length)
+        };
+        Self { points: self.points.iter().map(turn).collect(), shares: self.shares }
+    }
 }
 
 /// Multiplies by `matrix` again and again, keeping the columns orthonormal. One that vanishes stays 0.
@@ -85,6 +103,17 @@ mod tests {
                 assert!((found - geometry.squared_distance(0, case)).abs() < 1e-6, "{spreads:?}");
             }
         }
+    }
+
+    #[test]
+    fn a_turned_and_mirrored_map_is_turned_back() {
+        let map = Map::of(&geometry(&[2.0, 1.0]));
+        let moved = Map {
+            points: map.points.iter().map(|&[x, y]| [0.6 * x + 0.8 * y, 0.8 * x - 0.6 * y]).collect(),
+            ..map.clone()
+        };
+        let back = moved.turned_to(&map).points.concat();
+        assert!(back.iter().zip(map.points.concat()).all(|(a, b)| (a - b).abs() < 1e-9));
     }
 
     #[test]

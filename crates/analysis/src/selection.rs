@@ -73,8 +73,17 @@ pub fn channels(params: &Params, sample: &Sample) -> Vec<usize> {
 
 /// The channels that differ between classes by more than chance.
 pub fn significant(sample: &Sample) -> Vec<usize> {
-    let evidence = Evidence::of(sample, &ClassMoments::of(sample), character::table(&sample.series).view());
+    let evidence = evidence(sample);
     (0..evidence.len()).filter(|&channel| evidence[channel].is_significant()).collect()
+}
+
+/// Every channel, from that with the most evidence of a difference between classes.
+pub fn by_evidence(sample: &Sample) -> Vec<usize> {
+    crate::ranked(&evidence(sample).iter().map(|channel| channel.score).collect::<Vec<_>>())
+}
+
+fn evidence(sample: &Sample) -> Vec<Evidence> {
+    Evidence::of(sample, &ClassMoments::of(sample), character::table(&sample.series).view())
 }
 
 /// The steps to keep, in order. Each cell is scored on its own, since pooling channels can cancel a difference.

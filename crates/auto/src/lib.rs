@@ -11,6 +11,8 @@ use serilab_analysis::selection;
 use serilab_core::{Accepts, Keeps, Method, Param, ParamKind, Params, Spec};
 use serilab_methods::{forest, linear, preprocess};
 
+pub use mix::Mix;
+
 /// The choice that leaves a setting to this method.
 const AUTO: &str = "auto";
 

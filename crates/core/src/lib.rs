@@ -25,7 +25,9 @@ pub use error::{Error, ErrorKind, Result};
 pub use job::{Cancel, Job, Meter, Progress};
 pub use labels::Labels;
 pub use learning::{Account, Checkpoints, Device, Epoch, Fitness, History, Ingredient, Interim, News};
-pub use method::{Accepts, Classifier, Fitting, Keeps, Method, Preset, Spec, Training, argmax, mean_vote};
+pub use method::{
+    Accepts, Classifier, Fitting, Keeps, Load, Method, Preset, Spec, Training, argmax, mean_vote,
+};
 pub use params::{Param, ParamKind, Params, Value};
 pub use random::{Random, random};
 pub use reading::{Interval, Layout, Origins, Reading, Role, Window};

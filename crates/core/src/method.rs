@@ -1,5 +1,6 @@
 //! What a classification method declares and provides.
 
+use std::any::Any;
 use std::pin::Pin;
 use std::sync::Arc;
 
@@ -21,7 +22,7 @@ pub struct Method {
 }
 
 pub type Fitting<'a> = Pin<Box<dyn Future<Output = Result<Box<dyn Classifier>>> + 'a>>;
-type Load = fn(&Params, &mut Tensors, usize, usize) -> Result<Box<dyn Classifier>>;
+pub type Load = fn(&Params, &mut Tensors, usize, usize) -> Result<Box<dyn Classifier>>;
 
 /// The part of a method that can be shown without running it.
 #[derive(Debug, PartialEq, Serialize)]
@@ -128,7 +129,7 @@ impl Training {
 
 /// A fitted method.
 #[async_trait(?Send)]
-pub trait Classifier: Send + Sync {
+pub trait Classifier: Any + Send + Sync {
     /// A row per case and a column per class. Each row sums to 1 and depends on its case alone.
     async fn probabilities(&self, series: &Series, job: &Job) -> Result<Array2<f64>>;
 
@@ -146,6 +147,21 @@ pub trait Classifier: Send + Sync {
 
     fn account(&self) -> Account {
         Account::default()
+    }
+
+    /// For a network that averages over time: per case, each stretch's part in each class's logit.
+    fn activations(&self, _series: &Series) -> Option<Vec<Array2<f32>>> {
+        None
+    }
+
+    /// For a network: per case, what its last layer is given.
+    fn features(&self, _series: &Series) -> Option<Array2<f32>> {
+        None
+    }
+
+    /// For a network that was just trained: those of one member, after ever more epochs.
+    fn features_in_training(&self, _series: &Series) -> Vec<(usize, Array2<f32>)> {
+        Vec::new()
     }
 }
 

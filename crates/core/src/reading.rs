@@ -103,6 +103,6 @@ impl Reading {
         let same_pace = seconds(self)
             .zip(seconds(other))
             .is_none_or(|(own, other)| (own.length / other.length - 1.0).abs() < 0.02);
-        same_pace && (steps(self) == steps(other) || other.layout == Layout::Wide)
+        same_pace && (self.window.is_none() || steps(self) == steps(other) || other.layout == Layout::Wide)
     }
 }

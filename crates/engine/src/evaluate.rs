@@ -35,10 +35,12 @@ impl Request for Evaluate {
     type Reply = Evaluated;
 
     async fn run(self, problem: &Problem, job: &Job) -> Result<Evaluated> {
-        let (evaluation, model) = self.after(&[], problem, job).await?;
-        Ok(Evaluated { evaluation, model: self.keep_model.then(|| SavedModel::new(&model, &problem.data)) })
+        self.saved_after(&[], problem, job).await
     }
 }
+
+/// Picks channels by the training cases of a fold.
+type Choose<'a> = &'a dyn Fn(&Dataset) -> Vec<usize>;
 
 impl Evaluate {
     pub const DEFAULT_FOLDS: usize = 5;
@@ -59,9 +61,35 @@ impl Evaluate {
         problem: &Problem,
         job: &Job,
     ) -> Result<(Evaluation, Model)> {
+        let (mut evaluation, mut model) = self.with_channels(earlier, None, problem, job).await?;
+        if self.keep_model {
+            evaluation.stages = model.stages(&problem.data, job).await?;
+            model = model.for_keeping(&problem.data.labelled(), Some(&evaluation));
+        }
+        Ok((evaluation, model))
+    }
+
+    pub(crate) async fn saved_after(
+        &self,
+        earlier: &[Model],
+        problem: &Problem,
+        job: &Job,
+    ) -> Result<Evaluated> {
+        let (evaluation, model) = self.after(earlier, problem, job).await?;
+        Ok(Evaluated { evaluation, model: self.keep_model.then(|| SavedModel::new(&model, &problem.data)) })
+    }
+
+    pub(crate) async fn with_channels(
+        &self,
+        earlier: &[Model],
+        choose: Option<Choose<'_>>,
+        problem: &Problem,
+        job: &Job,
+    ) -> Result<(Evaluation, Model)> {
         let (recipe, train) = (self.recipe.complete()?, trainable(&problem.data)?);
         let mut trial = Trial {
             recipe,
+            choose,
             seed: job.seed(),
             fit_seconds: 0.0,
             predict_seconds: 0.0,
@@ -94,7 +122,7 @@ impl Evaluate {
     /// Also returns the last model fitted. After a stop, that is the last one that was finished, if any.
     async fn cross_validate(
         &self,
-        mut trial: Trial,
+        mut trial: Trial<'_>,
         file: &Dataset,
         train: &Dataset,
         job: &Job,
@@ -190,8 +218,9 @@ struct Scored<'a> {
 }
 
 /// An evaluation in the making.
-struct Trial {
+struct Trial<'a> {
     recipe: Recipe,
+    choose: Option<Choose<'a>>,
     seed: u64,
     fit_seconds: f64,
     predict_seconds: f64,
@@ -200,7 +229,7 @@ struct Trial {
     duplicates: Duplicates,
 }
 
-impl Trial {
+impl Trial<'_> {
     async fn run(
         &mut self,
         earlier: &[Model],
@@ -208,6 +237,11 @@ impl Trial {
         test: &Dataset,
         job: &Job,
     ) -> Result<(Model, Vec<Array2<f64>>)> {
+        let narrowed = self
+            .choose
+            .map(|choose| choose(train))
+            .map(|kept| [train, test].map(|data| data.select_channels(&kept)));
+        let [train, test] = narrowed.as_ref().map_or([train, test], <[_; 2]>::each_ref);
         let passes = match crate::spec(&self.recipe.method)? {
             spec if spec.network => 3 * self.recipe.check()?.integer("epochs"),
             // A method that keeps its training data does its work when it predicts.
@@ -247,7 +281,7 @@ impl Trial {
         let truth: Vec<usize> = outcomes.iter().map(|outcome| outcome.truth).collect();
         let mut scores = Scores::new(labels.names(), &truth, probabilities.view());
         scores.allow_for(&validation::tallies(&units, &outcomes));
-        let Self { recipe, seed, fit_seconds, predict_seconds, mut notes, partial, duplicates } = self;
+        let Self { recipe, seed, fit_seconds, predict_seconds, mut notes, partial, duplicates, .. } = self;
         notes.extend(duplicates.note());
         let account = model.account();
         Evaluation {
@@ -265,6 +299,7 @@ impl Trial {
             device: account.device,
             members: Members::new(&votes, &truth, account.similarity),
             mix: account.mix,
+            stages: Default::default(),
             partial: partial || account.partial,
         }
     }

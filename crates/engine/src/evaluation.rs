@@ -2,9 +2,11 @@
 
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
+use serilab_core::order::sorted;
 use serilab_core::text::count;
 use serilab_core::{History, Ingredient, Unit, argmax, mean_vote};
 
+use crate::explain::Stages;
 use crate::{GroupScore, Recipe, Scores};
 
 /// The page stores this as JSON, so a new field needs a default.
@@ -38,6 +40,9 @@ pub struct Evaluation {
     /// How many scored cases have the same values as one that was learned from.
     #[serde(default)]
     pub duplicates: usize,
+    /// For a network that was kept.
+    #[serde(default)]
+    pub stages: Stages,
 }
 
 /// How the members of an ensemble do. A method that is no ensemble is its own only member.
@@ -101,12 +106,44 @@ impl Evaluation {
     /// The expected calibration error (Guo et al. 2017): the mean gap between confidence and accuracy, over 15
     /// equal ranges of confidence.
     pub fn calibration_error(&self) -> f64 {
-        let mut gaps = [0.0; 15];
+        let gaps =
+            self.reliability(15).into_iter().map(|(cases, sure, right)| cases as f64 * (sure - right).abs());
+        gaps.sum::<f64>() / self.outcomes.len() as f64
+    }
+
+    /// For each of this many equal ranges of confidence that has cases: their number, mean confidence and accuracy.
+    pub fn reliability(&self, ranges: usize) -> Vec<(usize, f64, f64)> {
+        let mut sums = vec![(0, 0.0, 0.0); ranges];
         for outcome in &self.outcomes {
-            let range = ((outcome.confidence * gaps.len() as f64) as usize).min(gaps.len() - 1);
-            gaps[range] += outcome.confidence - f64::from(outcome.predicted == outcome.truth);
+            let (cases, sure, right) =
+                &mut sums[((outcome.confidence * ranges as f64) as usize).min(ranges - 1)];
+            (*cases, *sure, *right) = (
+                *cases + 1,
+                *sure + outcome.confidence,
+                *right + f64::from(outcome.predicted == outcome.truth),
+            );
         }
-        gaps.iter().map(|gap| gap.abs()).sum::<f64>() / self.outcomes.len() as f64
+        let means = |(cases, sure, right): (usize, f64, f64)| {
+            (cases > 0).then(|| (cases, sure / cases as f64, right / cases as f64))
+        };
+        sums.into_iter().filter_map(means).collect()
+    }
+
+    /// The cases that are probably mislabelled, surest first: those given another class at least as surely as that
+    /// class's own cases are on average (Northcutt et al. 2021). A class that is never found says nothing of its labels.
+    pub fn suspects(&self) -> Vec<Outcome> {
+        let mut bars = vec![0.0; self.scores.per_class.len()];
+        for outcome in self.outcomes.iter().filter(|outcome| outcome.predicted == outcome.truth) {
+            bars[outcome.truth] += outcome.confidence / self.scores.per_class[outcome.truth].cases as f64;
+        }
+        let is_suspect = |outcome: &&Outcome| {
+            outcome.predicted != outcome.truth
+                && outcome.confidence >= bars[outcome.predicted].max(0.5)
+                && bars[outcome.truth] > 0.0
+        };
+        sorted(self.outcomes.iter().filter(is_suspect).copied().collect(), |a, b| {
+            b.confidence.total_cmp(&a.confidence)
+        })
     }
 
     /// Such as `40 test cases`.

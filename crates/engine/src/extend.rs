@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serilab_core::wire::bulk;
 use serilab_core::{Job, Result};
 
-use crate::{Evaluate, Evaluated, Model, Problem, Recipe, Request, SavedModel};
+use crate::{Evaluate, Evaluated, Model, Problem, Recipe, Request};
 
 /// The problem needs test cases, and the training cases that the model was fitted on.
 #[derive(Serialize, Deserialize)]
@@ -21,7 +21,6 @@ impl Request for Extend {
     async fn run(self, problem: &Problem, job: &Job) -> Result<Evaluated> {
         let earlier = Model::load(&self.model)?;
         let recipe = Recipe::adding_to([earlier.card()]).expect("there is a model");
-        let (evaluation, model) = Evaluate::new(recipe).after(&[earlier], problem, job).await?;
-        Ok(Evaluated { evaluation, model: Some(SavedModel::new(&model, &problem.data)) })
+        Evaluate { keep_model: true, ..Evaluate::new(recipe) }.saved_after(&[earlier], problem, job).await
     }
 }

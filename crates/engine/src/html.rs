@@ -28,3 +28,14 @@ pub fn muted(text: &str) -> String {
 pub fn escaped(text: &str) -> std::borrow::Cow<'_, str> {
     html_escape::encode_text(text)
 }
+
+pub fn table(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+    let row = |cells: Vec<String>| {
+        format!(
+            "<tr>{}</tr>",
+            cells.iter().map(|cell| format!("<td>{}</td>", escaped(cell))).collect::<String>()
+        )
+    };
+    let headings: String = headings.iter().map(|heading| format!("<th>{heading}</th>")).collect();
+    format!("<table><thead><tr>{headings}</tr></thead>{}</table>", rows.map(row).collect::<String>())
+}

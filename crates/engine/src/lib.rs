@@ -1,6 +1,7 @@
 //! The list of methods, and every use case as a typed request with a typed reply. The program and
 //! the page are two thin faces of this crate.
 
+mod card;
 mod channels;
 mod class_weights;
 pub mod comparison;
@@ -9,6 +10,7 @@ mod estimate;
 mod evaluate;
 mod evaluation;
 pub mod examples;
+pub mod explain;
 mod extend;
 pub mod figures;
 mod fit;
@@ -22,8 +24,10 @@ mod request;
 mod scores;
 mod sheet;
 mod significance;
+mod timeline;
 mod validation;
 
+pub use card::{ModelCard, TrainingData, Validation};
 pub use class_weights::CLASS_WEIGHTS;
 pub use diagnose::{
     Align, Alignment, CaseMaps, Channel, DIAGNOSIS_PARAMS, Diagnose, Diagnosis, Difficulty, Finding,
@@ -37,10 +41,11 @@ pub use extend::Extend;
 pub use fit::{Fit, SavedModel};
 pub use inspect::{CaseValues, Overview, ShowCases, Summary, Trace};
 pub use methods::{Recipe, SPECS, params, spec, work_kind};
-pub use model::{Model, ModelCard};
+pub use model::Model;
 pub use predict::{Place, Predict, Predictions};
 pub use request::{Problem, Request};
 pub use scores::{ClassScores, Scores};
 pub use serilab_methods::networks::PRESET;
 pub use sheet::{Entry, Sheet};
+pub use timeline::{Segment, Timeline};
 pub use validation::GroupScore;

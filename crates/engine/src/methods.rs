@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serilab_analysis::selection;
 use serilab_core::text::quoted;
-use serilab_core::{Error, Method, Param, Params, Result, Spec, WorkKind};
+use serilab_core::{Error, Load, Method, Param, Params, Result, Spec, WorkKind};
 use serilab_methods::preprocess::{LENGTHS, NORMALIZE};
 use serilab_methods::{family, neighbours, networks, quant};
 
@@ -51,11 +51,31 @@ pub fn spec(id: &str) -> Result<&'static Spec> {
     })
 }
 
-pub(crate) fn method(id: &str) -> Result<&'static Method> {
+/// Copied out at compile time, so that a program that only predicts links no training.
+const LOADERS: [Load; METHODS.len() + NETWORKS.len()] = {
+    let (mut loaders, mut index) = ([METHODS[0].load; _], 0);
+    while index < loaders.len() {
+        loaders[index] =
+            if index < METHODS.len() { METHODS[index].load } else { NETWORKS[index - METHODS.len()].load };
+        index += 1;
+    }
+    loaders
+};
+
+/// A method's place in the list, if this build has its code.
+fn place(id: &str) -> Result<usize> {
     let id = spec(id)?.id;
-    linked().find(|method| method.spec.id == id).ok_or_else(|| {
+    SPECS[..LOADERS.len()].iter().position(|spec| spec.id == id).ok_or_else(|| {
         Error::new(format!("this build cannot run `{id}`"), "Switch on the engine's `nets` feature.")
     })
+}
+
+pub(crate) fn method(id: &str) -> Result<&'static Method> {
+    place(id).map(|place| linked().nth(place).expect("the lists have one order"))
+}
+
+pub(crate) fn loader(id: &str) -> Result<(&'static Spec, Load)> {
+    place(id).map(|place| (SPECS[place], LOADERS[place]))
 }
 
 /// A method's own parameters, then those of the pipeline around it, which it may declare in its own way.

@@ -1,67 +1,35 @@
 //! A model is its whole pipeline: preprocessing and a classifier, fitted together and saved together.
 
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
 use serilab_analysis::Sample;
+use serilab_analysis::familiarity::Familiarity;
 use serilab_core::text::{count, quoted};
-use serilab_core::{
-    Account, Apart, Classifier, Dataset, Error, Job, Keeps, Reading, Result, Tensors, Training, mean_vote,
-};
+use serilab_core::{Account, Apart, Classifier, Dataset, Error, Job, Result, Tensors, Training, mean_vote};
 use serilab_formats::container::Container;
 use serilab_methods::networks::STRUCTURAL;
 use serilab_methods::preprocess::NORMALIZE;
 
 use crate::class_weights::ClassWeights;
-use crate::methods::method;
+use crate::methods::{loader, method};
 use crate::pipeline::Pipeline;
-use crate::{Predictions, Recipe, channels};
+use crate::{Evaluation, ModelCard, Predictions, Recipe, TrainingData, channels};
 
 const CONTAINER: Container = Container { kind: "model", version: 1 };
+const FAMILIARITY: &str = "familiarity.";
 const MOST_CLASSES: usize = 2_000;
 
 pub struct Model {
     card: ModelCard,
-    pipeline: Pipeline,
-    classifier: Box<dyn Classifier>,
+    pub(crate) pipeline: Pipeline,
+    pub(crate) classifier: Box<dyn Classifier>,
     class_weights: ClassWeights,
-}
-
-/// What a model file says about itself.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct ModelCard {
-    pub recipe: Recipe,
-    pub seed: u64,
-    pub classes: Vec<String>,
-    pub channels: usize,
-    pub channel_names: Option<Vec<String>>,
-    /// How its training table was read, and so how a new one is.
-    #[serde(default)]
-    pub reading: Option<Reading>,
-    pub training_cases: usize,
-    /// Whether its training was stopped early.
-    #[serde(default)]
-    pub partial: bool,
-    /// The version of Serilab that fitted it.
-    pub written_by: String,
+    familiarity: Option<Familiarity>,
 }
 
 impl ModelCard {
     /// The card of a model file that is whole and not from a newer Serilab.
     pub fn read(bytes: &[u8]) -> Result<Self> {
         Ok(CONTAINER.unpack(bytes)?.0)
-    }
-
-    /// What to tell someone who is about to save or share the model, if anything.
-    pub fn privacy_note(&self) -> Option<String> {
-        let part = match crate::spec(&self.recipe.method).ok()?.keeps {
-            Keeps::Nothing => return None,
-            Keeps::Pieces => "many short pieces of ",
-            Keeps::Cases => "",
-        };
-        let cases = count(self.training_cases, "training case");
-        Some(format!(
-            "This model file contains {part}the {cases}. Share it only as you would share the data."
-        ))
     }
 }
 
@@ -74,7 +42,21 @@ impl Model {
     /// Fits an ensemble whose first members are those of `earlier` models of the same data. The recipe's
     /// `members` counts them too: see [`Recipe::adding_to`].
     pub async fn fit_after(earlier: &[Self], recipe: &Recipe, data: &Dataset, job: &Job) -> Result<Self> {
-        Self::fit_fold(earlier, recipe, &trainable(data)?, job).await
+        let train = trainable(data)?;
+        Ok(Self::fit_fold(earlier, recipe, &train, job).await?.for_keeping(&train, None))
+    }
+
+    /// Adds what only a model that is put to work needs: its score, and what its labelled training cases are like.
+    pub(crate) fn for_keeping(mut self, train: &Dataset, evaluation: Option<&Evaluation>) -> Self {
+        let apart = Apart::for_fitting(train);
+        let train = apart.of(train);
+        let (targets, classes) =
+            (train.labels().codes().iter().flatten().copied().collect(), self.card.classes.len());
+        let series = self.pipeline.completed(train.series());
+        let training = Training { series, targets, classes, units: apart.units, earlier: Vec::new() };
+        self.familiarity = Familiarity::fit(&training, self.card.seed);
+        self.card.validation = evaluation.map(Into::into);
+        self
     }
 
     /// Fits on part of a `trainable` data set, in which some classes may have no case.
@@ -107,6 +89,8 @@ impl Model {
             channel_names: data.channel_names().map(<[String]>::to_vec),
             reading: data.reading.clone(),
             training_cases: data.len(),
+            data: Some(TrainingData::of(data)),
+            validation: None,
             partial: false,
             written_by: env!("CARGO_PKG_VERSION").to_owned(),
         };
@@ -120,7 +104,7 @@ impl Model {
             card.recipe = card.recipe.set("members", classifier.account().histories.len());
         }
         let class_weights = ClassWeights::new(&params, &training.class_sizes());
-        Ok(Self { card, pipeline, classifier, class_weights })
+        Ok(Self { card, pipeline, classifier, class_weights, familiarity: None })
     }
 
     /// Its classifier's tensors, if its members can join a model with this card and pipeline.
@@ -163,7 +147,13 @@ impl Model {
         let probabilities = mean_vote(&self.votes(data, job).await?);
         let mut notes = self.notes(data);
         notes.extend(self.card.partial.then(|| "This model's training was stopped early.".to_owned()));
-        Ok(Predictions::new(&self.card.classes, &probabilities, data, notes))
+        Ok(Predictions::new(&self.card.classes, &probabilities, self.strangeness(data)?, data, notes))
+    }
+
+    /// Per case, a number that is above 1 where it is unlike the training cases. Empty if the model cannot tell.
+    pub(crate) fn strangeness(&self, data: &Dataset) -> Result<Vec<f64>> {
+        let Some(familiarity) = &self.familiarity else { return Ok(Vec::new()) };
+        Ok(familiarity.strangeness(&self.pipeline.completed(self.matched(data)?.series())))
     }
 
     pub(crate) async fn votes(&self, data: &Dataset, job: &Job) -> Result<Vec<Array2<f64>>> {
@@ -210,6 +200,9 @@ impl Model {
         self.pipeline.save(&mut tensors);
         classifier.save(&mut tensors);
         self.class_weights.save(&mut tensors);
+        tensors.nest(FAMILIARITY, &|tensors| {
+            self.familiarity.iter().for_each(|familiarity| familiarity.save(tensors))
+        });
         CONTAINER.pack(card, &tensors)
     }
 
@@ -218,18 +211,18 @@ impl Model {
         let newer = |error: Error| {
             Error::new(error.problem, "The model was probably saved by a newer Serilab: update to open it.")
         };
-        let (method, params) =
-            (method(&card.recipe.method).map_err(newer)?, card.recipe.check().map_err(newer)?);
+        let (params, (spec, load)) = (card.recipe.check().map_err(newer)?, loader(&card.recipe.method)?);
         if card.channel_names.as_ref().is_some_and(|names| names.len() != card.channels) {
             return Err(Error::damaged("its channels do not match their names"));
         }
         if !(1..=MOST_CLASSES).contains(&card.classes.len()) {
             return Err(Error::damaged("its list of classes is impossible"));
         }
-        let pipeline = Pipeline::load(method.spec, &params, &mut tensors, card.channels)?;
-        let classifier = (method.load)(&params, &mut tensors, pipeline.channels(), card.classes.len())?;
+        let pipeline = Pipeline::load(spec, &params, &mut tensors, card.channels)?;
+        let classifier = load(&params, &mut tensors, pipeline.channels(), card.classes.len())?;
         let class_weights = ClassWeights::load(&params, &mut tensors, card.classes.len())?;
-        Ok(Self { card, pipeline, classifier, class_weights })
+        let familiarity = Familiarity::load(&mut tensors.unnest(FAMILIARITY), pipeline.channels())?;
+        Ok(Self { card, pipeline, classifier, class_weights, familiarity })
     }
 }
 

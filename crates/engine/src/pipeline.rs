@@ -6,7 +6,7 @@ use serilab_analysis::Sample;
 use serilab_analysis::selection::{self, CHANNELS, FEATURES};
 use serilab_core::text::{count, grouped, listed};
 use serilab_core::{Dataset, Job, Params, Result, Series, Spec, Tensors};
-use serilab_methods::preprocess::{Completer, LENGTHS, Preprocessor};
+use serilab_methods::preprocess::{Completer, LENGTHS, Preprocessor, filled};
 
 /// Selects channels, fills gaps, matches lengths, scales, and then selects steps.
 pub struct Pipeline {
@@ -45,6 +45,32 @@ impl Pipeline {
             self.preprocessor.apply(&narrowed(series, self.channels.as_deref()))?,
             self.steps.as_deref(),
         ))
+    }
+
+    /// The kept channels without gaps, in their own units.
+    pub fn completed(&self, series: &Arc<Series>) -> Arc<Series> {
+        self.preprocessor.completer().apply(&narrowed(series, self.channels.as_deref()))
+    }
+
+    /// Every channel without gaps.
+    pub fn filled(&self, series: &Arc<Series>) -> Arc<Series> {
+        filled(series, |channel| self.usual_value(channel))
+    }
+
+    /// A channel's mean in the training data, or 0 if it is not kept.
+    pub fn usual_value(&self, channel: usize) -> f32 {
+        let place =
+            self.channels.as_ref().map_or(Some(channel), |kept| kept.iter().position(|&own| own == channel));
+        place.map_or(0.0, |place| self.preprocessor.completer().mean(place))
+    }
+
+    /// Which channel of a case the method gets in this place.
+    pub fn source_of(&self, place: usize) -> usize {
+        self.channels.as_ref().map_or(place, |kept| kept[place])
+    }
+
+    pub fn keeps_every_step(&self) -> bool {
+        self.steps.is_none()
     }
 
     /// How many channels the method gets.

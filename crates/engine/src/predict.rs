@@ -2,6 +2,7 @@
 
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
+use serilab_core::text::{count, listed};
 use serilab_core::wire::bulk;
 use serilab_core::{Dataset, Job, Result, argmax};
 
@@ -24,7 +25,7 @@ impl Request for Predict {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Predictions {
     pub classes: Vec<String>,
     pub labels: Vec<String>,
@@ -32,6 +33,10 @@ pub struct Predictions {
     pub probabilities: Vec<Vec<f64>>,
     /// The label that each case had in its file, if any.
     pub given: Vec<Option<String>>,
+    /// Whether each case is unlike the training cases, and by how much: above 1, it is. Both are empty for a model
+    /// that cannot tell.
+    pub unfamiliar: Vec<bool>,
+    pub strangeness: Vec<f64>,
     /// Where each case lies, if the file was a table.
     pub places: Vec<Place>,
     pub notes: Vec<String>,
@@ -63,20 +68,29 @@ impl Place {
         };
         origins.spans.iter().enumerate().map(place).collect()
     }
-
-    fn cells(&self) -> [String; 3] {
-        [inert(&self.recording), self.start.to_string(), self.end.to_string()]
-    }
 }
 
 impl Predictions {
     pub(crate) fn new(
         classes: &[String],
         probabilities: &Array2<f64>,
+        strangeness: Vec<f64>,
         data: &Dataset,
-        notes: Vec<String>,
+        mut notes: Vec<String>,
     ) -> Self {
+        let unfamiliar: Vec<bool> = strangeness.iter().map(|&ratio| ratio > 1.0).collect();
+        let flagged: Vec<String> =
+            (0..unfamiliar.len()).filter(|&case| unfamiliar[case]).map(|case| case.to_string()).collect();
+        notes.extend((!flagged.is_empty()).then(|| {
+            format!(
+                "Unlike the training data, so less to be trusted: {} ({}).",
+                count(flagged.len(), "case"),
+                listed(flagged.clone())
+            )
+        }));
         Self {
+            unfamiliar,
+            strangeness,
             classes: classes.to_vec(),
             labels: probabilities.rows().into_iter().map(|row| classes[argmax(row)].clone()).collect(),
             probabilities: probabilities.rows().into_iter().map(|row| row.to_vec()).collect(),
@@ -88,21 +102,39 @@ impl Predictions {
         }
     }
 
-    /// A row per case: its index, its label, its probability for each class, and its place if it has one.
+    /// A row per case: its index, its label and its probability for each class. A case from a table also has its place,
+    /// and whether it is unfamiliar.
     pub fn to_csv(&self) -> String {
-        let headings = ["case".to_owned(), "label".to_owned()].into_iter();
-        let headings = headings.chain(self.classes.iter().map(|class| format!("p({class})")));
-        let places = ["recording", "start", "end"].into_iter().filter(|_| !self.places.is_empty());
-        let headings = headings.chain(places.map(str::to_owned)).collect();
-        let rows = self.labels.iter().zip(&self.probabilities).enumerate().map(|(case, (label, row))| {
-            let chances = row.iter().map(|chance| format!("{chance:.6}"));
-            [case.to_string(), inert(label)]
-                .into_iter()
-                .chain(chances)
-                .chain(self.places.get(case).into_iter().flat_map(Place::cells))
-                .collect::<Vec<_>>()
-        });
-        sheet::csv(&mut std::iter::once(headings).chain(rows))
+        sheet::csv(&mut std::iter::once(self.headings()).chain(self.rows(0)))
+    }
+
+    /// The rows alone, numbered from `first`, to follow earlier ones.
+    pub fn to_more_csv(&self, first: usize) -> String {
+        sheet::csv(&mut self.rows(first))
+    }
+
+    fn headings(&self) -> Vec<String> {
+        let chances = self.classes.iter().map(|class| format!("p({class})"));
+        let place =
+            ["recording", "start", "end", "unfamiliar"].into_iter().filter(|_| !self.places.is_empty());
+        ["case", "label"]
+            .map(str::to_owned)
+            .into_iter()
+            .chain(chances)
+            .chain(place.map(str::to_owned))
+            .collect()
+    }
+
+    fn rows(&self, first: usize) -> impl Iterator<Item = Vec<String>> {
+        self.labels.iter().zip(&self.probabilities).enumerate().map(move |(case, (label, chances))| {
+            let mut row = vec![(first + case).to_string(), inert(label)];
+            row.extend(chances.iter().map(|chance| format!("{chance:.6}")));
+            if let Some(Place { recording, start, end }) = self.places.get(case) {
+                let flag = self.unfamiliar.get(case).map(bool::to_string).unwrap_or_default();
+                row.extend([inert(recording), start.to_string(), end.to_string(), flag]);
+            }
+            row
+        })
     }
 }
 
@@ -116,7 +148,7 @@ mod tests {
     fn labels_stay_text_in_a_spreadsheet() {
         let classes = ["=1+1", "-1", "a,\"b\""].map(String::from);
         let data = Dataset::new("data", Series::from_fn([3, 1, 1], |_, _, _| 0.0), Labels::none(3));
-        let csv = Predictions::new(&classes, &Array2::eye(3), &data, vec![]).to_csv();
+        let csv = Predictions::new(&classes, &Array2::eye(3), vec![], &data, vec![]).to_csv();
         let starts =
             ["case,label,p(=1+1),p(-1),\"p(a,", "0,'=1+1,1.000000,0.0", "1,-1,0.0", "2,\"a,\"\"b\"\"\",0.0"];
         assert_eq!(

@@ -98,7 +98,7 @@ impl Duplicates {
     }
 }
 
-/// Names two groups that have cases in common, if there are any.
+/// Names the groups that have cases in common, if there are any.
 pub(crate) fn twin_groups_note(data: &Dataset, prints: &[u64]) -> Option<String> {
     let (groups, mut owners) = (data.groups()?, BTreeMap::<_, Vec<&str>>::new());
     prints
@@ -106,12 +106,14 @@ pub(crate) fn twin_groups_note(data: &Dataset, prints: &[u64]) -> Option<String>
         .enumerate()
         .for_each(|(case, print)| owners.entry(print).or_default().extend(groups.name(case)));
     let twins =
-        owners.values().find(|names| (2..=MOST_COPIES).contains(&names.len()) && names[0] != names[1])?;
-    Some(format!(
-        "{} and {} have cases with the very same values. Check that they are not one subject.",
-        quoted(twins[0]),
-        quoted(twins[1])
-    ))
+        owners.values().filter(|names| (2..=MOST_COPIES).contains(&names.len()) && names[0] != names[1]);
+    let pair = |names: &Vec<&str>| {
+        format!("{} with {}", quoted(names[0].min(names[1])), quoted(names[0].max(names[1])))
+    };
+    let pairs = listed(inserted::<_, BTreeSet<_>>(twins.map(pair)));
+    (!pairs.is_empty()).then(|| {
+        format!("Some groups share cases, value for value: {pairs}. Check that none is there twice.")
+    })
 }
 
 pub(crate) fn shared_groups_note(train: &Dataset, test: &Dataset) -> Option<String> {

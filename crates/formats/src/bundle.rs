@@ -6,8 +6,8 @@ use serilab_core::text::count;
 use serilab_core::{Dataset, Error, Result};
 
 use crate::builder::Builder;
-use crate::zipped::{self, Entry};
-use crate::{Columns, Decode, Name, Split};
+use crate::text::{any_encoding, needs_full_reader, utf8_only};
+use crate::{Columns, Decode, Input, Name, Split, zipped};
 
 /// Where one split comes in several formats, the first of these is read.
 const PREFERENCE: [&str; 6] = ["ts", "arff", "tsv", "txt", "csv", ""];
@@ -24,15 +24,29 @@ pub struct Part {
     pub data: Result<Dataset>,
 }
 
-/// Reads every split that the files hold. One bad file does not keep the others from opening.
-pub fn open(files: &[File], columns: &Columns) -> Vec<Part> {
-    open_with(files, columns, crate::any_encoding)
+/// What a reader can do beyond plain UTF-8.
+#[derive(Clone, Copy)]
+pub struct Abilities {
+    pub decode: Decode,
+    pub unzip: fn(&Input) -> Result<Vec<Input>>,
 }
 
-pub fn open_with(files: &[File], columns: &Columns, decode: Decode) -> Vec<Part> {
-    let (mut parts, mut splits) = (Vec::new(), BTreeMap::<_, Vec<Source<'_>>>::new());
+impl Abilities {
+    pub const ALL: Self = Self { decode: any_encoding, unzip: Input::entries };
+    /// For a program that must stay small, and can hand other files to one with all of them.
+    pub const FEW: Self = Self { decode: utf8_only, unzip: |_| Err(needs_full_reader()) };
+}
+
+/// Reads every split that the files hold. One bad file does not keep the others from opening.
+pub fn open(files: &[File], columns: &Columns) -> Vec<Part> {
+    let inputs: Vec<Input> = files.iter().map(|file| Input::of_bytes(&file.name, &*file.bytes)).collect();
+    open_with(&inputs, columns, Abilities::ALL)
+}
+
+pub fn open_with(files: &[Input], columns: &Columns, abilities: Abilities) -> Vec<Part> {
+    let (mut parts, mut splits) = (Vec::new(), BTreeMap::<_, Vec<Source>>::new());
     for file in files {
-        match sources(file, decode) {
+        match sources(file, abilities) {
             Ok(sources) => sources.into_iter().for_each(|source| {
                 splits.entry((source.name.set.to_lowercase(), source.name.split)).or_default().push(source);
             }),
@@ -47,20 +61,17 @@ pub fn open_with(files: &[File], columns: &Columns, decode: Decode) -> Vec<Part>
         let rank = |name: &Name| {
             PREFERENCE.iter().position(|&known| known == name.extension).unwrap_or(PREFERENCE.len())
         };
-        let key = |source: &Source<'_>| {
-            (source.name.dimension.is_some(), rank(&source.name), source.name.dimension)
-        };
+        let key =
+            |source: &Source| (source.name.dimension.is_some(), rank(&source.name), source.name.dimension);
         let sources = serilab_core::order::sorted(sources, |a, b| key(a).cmp(&key(b)));
         let best = &sources[0];
-        let is_sibling = |source: &&Source<'_>| {
-            best.name.dimension.is_some() && source.name.extension == best.name.extension
-        };
+        let is_sibling =
+            |source: &&Source| best.name.dimension.is_some() && source.name.extension == best.name.extension;
         let used = sources.iter().take_while(is_sibling).count().max(1);
         let mut data = if used > 1 { join(&sources[..used], columns) } else { best.read(columns) };
-        if let (Ok(data), Some(other)) =
-            (&mut data, sources[used..].iter().find(|source| source.entry.is_none()))
+        if let (Ok(data), Some(other)) = (&mut data, sources[used..].iter().find(|source| !source.is_zipped))
         {
-            data.notes.push(format!("Read this file and not {}, which has the same name.", other.title));
+            data.notes.push(format!("Read this file and not {}, which has the same name.", other.input.name));
         }
         parts.push(Part { set: best.name.set.clone(), split, data });
     }
@@ -68,36 +79,25 @@ pub fn open_with(files: &[File], columns: &Columns, decode: Decode) -> Vec<Part>
 }
 
 /// A loose file or an entry of a zip, not yet read.
-struct Source<'a> {
-    title: String,
+struct Source {
+    input: Input,
     name: Name,
-    bytes: &'a [u8],
     decode: Decode,
-    entry: Option<Entry<&'a [u8]>>,
+    is_zipped: bool,
 }
 
-fn sources(file: &File, decode: Decode) -> Result<Vec<Source<'_>>> {
-    let source = |title: String, path: &str, entry| Source {
-        title,
-        name: Name::parse(path),
-        bytes: &file.bytes,
-        decode,
-        entry,
-    };
-    if !zipped::is_zip(&file.bytes) {
-        return Ok(vec![source(file.name.clone(), &file.name, None)]);
+fn sources(file: &Input, Abilities { decode, unzip }: Abilities) -> Result<Vec<Source>> {
+    let source =
+        |input: Input, is_zipped| Source { name: Name::parse(&input.name), input, decode, is_zipped };
+    if !zipped::is_zip(&file.head(4)?) {
+        return Ok(vec![source(file.clone(), false)]);
     }
-    let mut entries = Vec::new();
-    for entry in zipped::entries(&file.bytes[..])? {
-        let path = entry.path.clone();
-        let name = Name::parse(&path);
-        // The archives' zips also hold pictures, prose in Name.txt, and macOS's hidden twins.
-        let is_data = PREFERENCE[..if name.split.is_some() { PREFERENCE.len() } else { 3 }]
-            .contains(&name.extension.as_str());
-        if is_data {
-            entries.push(source(format!("{}/{path}", file.name), &path, Some(entry)));
-        }
-    }
+    let mut entries: Vec<Source> = unzip(file)?.into_iter().map(|entry| source(entry, true)).collect();
+    // The archives' zips also hold pictures, prose in Name.txt, and macOS's hidden twins.
+    entries.retain(|Source { name, .. }| {
+        PREFERENCE[..if name.split.is_some() { PREFERENCE.len() } else { 3 }]
+            .contains(&name.extension.as_str())
+    });
     if entries.iter().any(|entry| entry.name.split.is_some()) {
         entries.retain(|entry| entry.name.split.is_some());
     }
@@ -108,23 +108,21 @@ fn sources(file: &File, decode: Decode) -> Result<Vec<Source<'_>>> {
     Ok(entries)
 }
 
-impl Source<'_> {
+impl Source {
     fn read(&self, columns: &Columns) -> Result<Dataset> {
-        let unpacked =
-            self.entry.as_ref().map(Entry::unpack).transpose().map_err(|error| error.in_file(&self.title))?;
-        crate::read_with(&self.title, unpacked.as_deref().unwrap_or(self.bytes), columns, self.decode)
+        crate::read_with(&self.input.name, &self.input.whole()?.bytes, columns, self.decode)
     }
 }
 
 /// Joins files of one channel each, row by row.
-fn join(sources: &[Source<'_>], columns: &Columns) -> Result<Dataset> {
+fn join(sources: &[Source], columns: &Columns) -> Result<Dataset> {
     let same_rows = "The files of all dimensions must list the same cases in the same order.";
     for pair in sources.windows(2) {
         let expected = pair[0].name.dimension.map(|dimension| dimension + 1);
         if let Some(expected) = expected.filter(|_| pair[1].name.dimension != expected) {
             let problem = format!("dimension {expected} should come before this file");
             return Err(
-                Error::new(problem, "Supply the file of every dimension, once.").in_file(&pair[1].title)
+                Error::new(problem, "Supply the file of every dimension, once.").in_file(&pair[1].input.name)
             );
         }
     }

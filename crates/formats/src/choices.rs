@@ -33,6 +33,15 @@ pub struct Choices {
     pub skip_bad_files: bool,
     /// How the training data was read, which takes the place of guesses.
     pub like: Option<Reading>,
+    pub shape: Option<Shape>,
+}
+
+/// What a model's training cases were like, whatever they were read from.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Shape {
+    pub channels: usize,
+    pub usual_steps: usize,
+    pub most_steps: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -82,7 +91,7 @@ impl Choices {
 
     /// Whether anything was chosen that only a table can heed.
     pub fn needs_a_table(&self) -> bool {
-        Self { like: None, skip_bad_files: false, ..self.clone() } != Self::from(&self.columns())
+        Self { like: None, shape: None, skip_bad_files: false, ..self.clone() } != Self::from(&self.columns())
     }
 }
 

@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use serilab_core::{Dataset, Error, Result};
 
 pub use builder::Builder;
-pub use bundle::{File, Part, open, open_with};
+pub use bundle::{Abilities, File, Part, open, open_with};
 pub use choices::Choices;
 pub use input::Input;
 pub use name::{Name, Split};

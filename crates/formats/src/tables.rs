@@ -1,7 +1,7 @@
 //! Telling people's own tables and arrays from the files of the archives.
 
 use crate::choices::Choices;
-use crate::{Decode, Input, Name, text, ucr};
+use crate::{Abilities, Input, Name, text, ucr};
 
 pub const TEXTS: [&str; 5] = ["csv", "tsv", "txt", "dat", "tab"];
 pub const WORKBOOKS: [&str; 4] = ["xlsx", "xlsm", "xls", "ods"];
@@ -10,10 +10,10 @@ const HEAD_BYTES: u64 = 1 << 20;
 
 /// Whether these files are for the import. If not, they are for [`crate::open`], which also reports any that
 /// cannot be read.
-pub fn are_tables(inputs: &[Input], choices: &Choices, decode: Decode) -> bool {
+pub fn are_tables(inputs: &[Input], choices: &Choices, Abilities { decode, unzip }: Abilities) -> bool {
     let extension = |input: &Input| Name::parse(&input.name).extension;
     let unzipped = |input: &Input| match extension(input).as_str() {
-        "zip" => input.entries().unwrap_or_default(),
+        "zip" => unzip(input).unwrap_or_default(),
         _ => vec![input.clone()],
     };
     let mut files: Vec<Input> = inputs.iter().flat_map(unzipped).collect();
@@ -38,8 +38,7 @@ pub fn are_tables(inputs: &[Input], choices: &Choices, decode: Decode) -> bool {
             head.truncate(head.iter().rposition(|byte| b"\n\r".contains(byte)).unwrap_or(head.len()));
         }
         decode(&head).map_or(true, |head| {
-            let is_chosen =
-                *choices != Choices { skip_bad_files: choices.skip_bad_files, ..Choices::default() };
+            let is_chosen = choices.needs_a_table() || !choices.roles.is_empty() || choices.like.is_some();
             text::refuse_binary(&head).is_ok()
                 && text::first_tag(&head).is_none()
                 && (is_chosen || !ucr::suits(&head))

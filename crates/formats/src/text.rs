@@ -27,13 +27,15 @@ pub fn encoding(bytes: &[u8]) -> &'static encoding_rs::Encoding {
     detector.guess(None, Utf8Detection::Allow)
 }
 
-/// For a program that must stay small, and can hand other files to one with [`any_encoding`].
 pub fn utf8_only(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let refusal = |_| Error {
+    Ok(str::from_utf8(bytes).map_err(|_| needs_full_reader())?.trim_start_matches('\u{feff}').into())
+}
+
+pub fn needs_full_reader() -> Error {
+    Error {
         kind: ErrorKind::NeedsFullReader,
-        ..Error::new("the text is not UTF-8", "Save it as UTF-8.")
-    };
-    Ok(str::from_utf8(bytes).map_err(refusal)?.trim_start_matches('\u{feff}').into())
+        ..Error::new("this kind of file was not opened", "Drop it again.")
+    }
 }
 
 pub fn refuse_binary(text: &str) -> Result<()> {

@@ -3,11 +3,15 @@
 use std::collections::BTreeSet;
 
 use serilab_core::text::{count, grouped};
-use serilab_core::{Error, Interval, Layout, Result, Window};
+use serilab_core::{Dataset, Error, Interval, Layout, Reading, Result, Role, Window};
 use serilab_formats::Choices;
 use serilab_formats::choices::Length;
 
-use crate::pace::{Stretch, typical};
+use crate::cut::Cutter;
+use crate::describe;
+use crate::guess::Plan;
+use crate::pace::{self, Paces, Stretch, typical};
+use crate::rows::Rows;
 
 const USUAL_SECONDS: f64 = 4.0;
 const USUAL_STEPS: [usize; 3] = [32, 128, 256];
@@ -16,6 +20,63 @@ const WHOLE_STEPS: [f64; 2] = [256.0, 3_000.0];
 const SEVERAL: usize = 4;
 /// With more windows than this, overlap would add time and memory but little to learn from.
 const PLENTY: usize = 2_000;
+
+/// Rows, and how they are to be cut.
+pub struct Framed {
+    pub rows: Rows,
+    pub stretches: Vec<Stretch>,
+    pub reading: Reading,
+}
+
+impl Framed {
+    pub fn new(mut rows: Rows, plan: &Plan, choices: &Choices) -> Result<Self> {
+        let mut unit = plan.time_unit(choices);
+        if let Some(rate) = choices.rate.filter(|_| rows.times.is_empty()) {
+            pace::keep_time(&mut rows, rate);
+            unit = Some(1.0);
+        }
+        let paces = Paces::of(&mut rows);
+        let interval =
+            interval(paces.usual.map(|length| Interval { length, in_seconds: unit.is_some() }), choices)?;
+        let stretches = paces.stretches(&rows, interval);
+        let window = window(&stretches, plan.layout, interval, choices)?;
+        let layout = if window.is_some() { Layout::Continuous } else { plan.layout };
+        Ok(Self {
+            rows,
+            stretches,
+            reading: Reading { window, interval, time_unit: choices.time_unit, ..Reading::new(layout) },
+        })
+    }
+
+    /// Also says what was done, as sentences for the user.
+    pub fn cut(self, name: &str, plan: &Plan, choices: &Choices) -> Result<(Dataset, Vec<String>)> {
+        let Self { rows, stretches, reading } = self;
+        let longest = stretches.iter().map(|stretch| stretch.steps).max().unwrap_or(0);
+        if let Some(Window { steps, .. }) = reading.window.filter(|window| window.steps > longest) {
+            let problem = format!(
+                "a window has {}, and the longest stretch of one subject and label without a gap has {}",
+                count(steps, "step"),
+                grouped(longest)
+            );
+            let fix = if choices.like.is_some() {
+                "Use a longer recording."
+            } else {
+                "Choose a shorter window (--window N)."
+            };
+            return Err(Error::new(problem, fix));
+        }
+        let closes_gaps = plan.layout != Layout::Continuous
+            || choices.like.as_ref().is_some_and(|like| like.layout == Layout::Recordings);
+        let interval = reading.interval.map_or(1.0, |interval| interval.length);
+        let cutter = Cutter { stretches: &stretches, interval, window: reading.window, closes_gaps };
+        let names =
+            (plan.columns.headed || plan.roles.contains(&Role::ChannelName)).then(|| rows.channels.clone());
+        let mut data = cutter.cut(name, rows)?.with_channel_names(names);
+        let notes = describe::cutting(&cutter, &reading, &data, choices);
+        data.reading = Some(reading);
+        Ok((data, notes))
+    }
+}
 
 fn unknown_rate(has_times: bool) -> Error {
     match has_times {
@@ -28,7 +89,7 @@ fn unknown_rate(has_times: bool) -> Error {
 }
 
 /// The time between steps: as chosen, else that of the training data, else the usual one.
-pub fn interval(usual: Option<Interval>, choices: &Choices) -> Result<Option<Interval>> {
+fn interval(usual: Option<Interval>, choices: &Choices) -> Result<Option<Interval>> {
     let Some(usual) = usual else { return Ok(None) };
     let trained = choices.like.as_ref().and_then(|like| like.interval);
     // Times in unknown units are only compared if they look alike.
@@ -45,7 +106,7 @@ pub fn interval(usual: Option<Interval>, choices: &Choices) -> Result<Option<Int
 }
 
 /// `None` keeps recordings whole.
-pub fn window(
+fn window(
     stretches: &[Stretch],
     layout: Layout,
     interval: Option<Interval>,
@@ -55,7 +116,12 @@ pub fn window(
     let length = typical(stretches.iter().map(|stretch| (stretch.steps as f64, stretch.steps)).collect())
         .unwrap_or(0.0);
     let trained = choices.like.as_ref().map(|like| like.window);
+    // A model of whole cases takes a far longer recording in windows of their usual length.
+    let fitting =
+        choices.shape.map(|shape| (length > 2.0 * shape.most_steps as f64).then_some(shape.usual_steps));
     let steps = match (choices.window, trained) {
+        (None, None | Some(None)) if let Some(Some(steps)) = fitting => steps,
+        (None, None) if fitting.is_some() => return Ok(None),
         (Some(Length::Whole), _) | (None, Some(None)) => return Ok(None),
         (Some(Length::Steps(steps)), _) | (None, Some(Some(Window { steps, .. }))) => steps,
         (Some(Length::Seconds(time)), _) => {
@@ -69,20 +135,6 @@ pub fn window(
             usual.min(length as usize / 2).max(2)
         }
     };
-    let longest = stretches.iter().map(|stretch| stretch.steps).max().unwrap_or(0);
-    if steps > longest {
-        let problem = format!(
-            "a window has {}, and the longest stretch of one subject and label without a gap has {}",
-            count(steps, "step"),
-            grouped(longest)
-        );
-        let fix = if choices.like.is_some() {
-            "Use a longer recording."
-        } else {
-            "Choose a shorter window (--window N)."
-        };
-        return Err(Error::new(problem, fix));
-    }
     let side_by_side: usize = stretches.iter().map(|stretch| stretch.steps / steps).sum();
     let inherited = trained.flatten().map(|window| 1.0 - window.stride as f64 / window.steps as f64);
     let overlap = choices.overlap.or(inherited).unwrap_or(if side_by_side < PLENTY { 0.5 } else { 0.0 });
@@ -99,6 +151,9 @@ fn needs_windows(stretches: &[Stretch], length: f64, layout: Layout, choices: &C
         _ if choices.overlap.is_some() => true,
         _ if classes == 0 || length < 16.0 => false,
         Layout::Continuous => true,
-        _ => cases > 2 * recordings || length > WHOLE_STEPS[usize::from(cases >= SEVERAL * classes)],
+        _ => {
+            cases > 2 * recordings
+                || length > WHOLE_STEPS[usize::from(cases >= SEVERAL * classes && cases < 2 * recordings)]
+        }
     }
 }

@@ -17,6 +17,8 @@ pub struct Plan {
     pub roles: Vec<Role>,
     /// What the user must settle first, if anything.
     pub question: Option<Error>,
+    /// Whether the subjects are only a column of text that had no other role, which the whole table must bear out.
+    pub has_a_doubtful_group: bool,
 }
 
 impl Plan {
@@ -32,21 +34,42 @@ impl Plan {
         let inherits = like.is_some_and(|like| guess.inherit(like));
         if columns.headed {
             guess.by_names();
+        } else if !inherits && choices.shape.is_some_and(|shape| shape.channels == columns.all.len()) {
+            guess.roles.iter_mut().for_each(|role| *role = role.or(Some(Role::Channel)));
         }
         guess.time_by_cells(choices.layout);
         let told = choices.layout.map(|layout| layout == Layout::Wide).or(choices.window.map(|_| false));
         let found = layout::is_wide(&columns, &guess.roles).or(like.map(|like| like.layout == Layout::Wide));
-        let is_wide = told.or(inherits.then_some(false)).or(found).unwrap_or_else(|| {
-            guess.ask(
-                "a row could be a whole case, or one step of a recording".into(),
-                "Choose the layout (--layout wide or continuous).",
-            );
-            false
+        let has_its_channels = choices.shape.is_some_and(|shape| {
+            guess.free(|column| column.kind == Kind::Number).len()
+                + guess.roles.iter().filter(|&&role| role == Some(Role::Channel)).count()
+                == shape.channels
         });
-        if choices.like.is_none() || !columns.headed {
+        let is_wide =
+            told.or((inherits || has_its_channels).then_some(false)).or(found).unwrap_or_else(|| {
+                guess.ask(
+                    "a row could be a whole case, or one step of a recording".into(),
+                    "Choose the layout (--layout wide or continuous).",
+                );
+                false
+            });
+        let is_training = choices.like.is_none() && choices.shape.is_none();
+        if is_training || !columns.headed {
             guess.label_by_cells(is_wide);
             guess.group_by_cells(is_wide);
         }
+        let is_name = |column: &Column| {
+            !column.in_path
+                && column.kind == Kind::Text
+                && column.repeats()
+                && !mentions(&column.name, &[&LABELS.concat()[..], &REMARKS].concat())
+        };
+        let stranger = guess
+            .free(is_name)
+            .into_iter()
+            .next()
+            .filter(|_| is_training && !guess.settled.contains(&Role::Group));
+        stranger.into_iter().for_each(|index| guess.give(index, Role::Group));
         let roles = guess.rest(is_wide, inherits || choices.only_chosen_channels);
         let layout = choices.layout.unwrap_or(match () {
             _ if is_wide => Layout::Wide,
@@ -55,7 +78,14 @@ impl Plan {
             _ => Layout::Continuous,
         });
         let question = guess.question;
-        Self { columns, layout, roles, question }
+        Self { columns, layout, roles, question, has_a_doubtful_group: stranger.is_some() }
+    }
+
+    /// As a [`Reading`] has them.
+    pub fn listed(&self) -> Vec<(String, Role)> {
+        let columns =
+            self.columns.all.iter().zip(&self.roles).map(|(column, &role)| (column.name.clone(), role));
+        columns.filter(|&(_, role)| role != Role::Channel || self.layout != Layout::Wide).collect()
     }
 
     pub fn with(&self, role: Role) -> impl Iterator<Item = (usize, &Column)> {

@@ -14,6 +14,7 @@ mod framing;
 mod guess;
 mod join;
 mod layout;
+mod live;
 mod pace;
 mod paths;
 mod read;
@@ -29,6 +30,7 @@ use serilab_core::{Dataset, Job, Layout, Result, Role};
 use serilab_formats::{Choices, Input, Part};
 
 pub use arrays::is_companion;
+pub use live::Live;
 
 use files::Files;
 use records::Reach;

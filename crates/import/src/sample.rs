@@ -24,6 +24,8 @@ pub struct Sample {
     pub row_bytes: f64,
     /// How many lines above the rows are neither headings nor comments.
     pub titles: usize,
+    /// How many lines with any text in them are above the rows.
+    pub lines_above: usize,
 }
 
 impl Sample {
@@ -56,7 +58,20 @@ impl Sample {
         let mark =
             with_comma.then(|| Mark::of(rows.iter().flatten().take(5_000).map(String::as_str))).flatten();
         let names = names(headings.as_deref().unwrap_or_default(), &rows, width);
-        Ok(Self { separator, mark, names, headed: headings.is_some(), rows, start, row_bytes, titles })
+        Ok(Self {
+            separator,
+            mark,
+            names,
+            headed: headings.is_some(),
+            rows,
+            start,
+            row_bytes,
+            titles,
+            lines_above: head[..start]
+                .split(|&byte| byte == b'\n')
+                .filter(|line| !line.trim_ascii().is_empty())
+                .count(),
+        })
     }
 
     pub fn column(&self, index: usize) -> impl Iterator<Item = &str> {

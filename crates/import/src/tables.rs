@@ -3,18 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serilab_core::text::{count, listed, quoted};
-use serilab_core::{Dataset, Error, ErrorKind, Interval, Layout, Reading, Result, Role};
+use serilab_core::{Dataset, Error, ErrorKind, Layout, Reading, Result, Role};
 use serilab_formats::{Choices, Input};
 
 use crate::columns::{Columns, spread};
-use crate::cut::Cutter;
+use crate::framing::Framed;
 use crate::guess::Plan;
-use crate::pace::{self, Paces};
 use crate::paths::Path;
 use crate::records::Reach;
 use crate::rows::Rows;
 use crate::wide::Wide;
-use crate::{Attempt, describe, framing, join, read};
+use crate::{Attempt, describe, join, read};
 
 const SHOWN_CELLS: usize = 5;
 
@@ -79,27 +78,34 @@ impl Import<'_, '_> {
     }
 
     fn cases(&mut self, plans: &mut [Plan], sensors: &Sensors) -> Result<Dataset> {
-        let (mut data, mut reading) = match (&*plans, sensors.values().next()) {
+        let mut data = match (&*plans, sensors.values().next()) {
             ([plan], Some(paths)) if plan.layout == Layout::Wide => {
                 let (mut wide, choices) = (Wide::new(plan), self.choices);
                 self.each(paths, &mut |path, reach| wide.append(path, choices, reach))?;
                 self.settle_bad_files()?;
-                (wide.finish(self.name)?, Reading::new(Layout::Wide))
+                wide.finish(self.name)?
             }
             _ => {
                 let rows = self.rows(plans, sensors)?;
-                self.cut(rows, &plans[0])?
+                let (data, notes) =
+                    Framed::new(rows, &plans[0], self.choices)?.cut(self.name, &plans[0], self.choices)?;
+                self.notes.splice(..0, notes);
+                data
             }
         };
-        let plan = &plans[0];
+        if plans[0].has_a_doubtful_group && !is_shared_by_groups(&data) {
+            plans[0]
+                .roles
+                .iter_mut()
+                .filter(|role| **role == Role::Group)
+                .for_each(|role| *role = Role::Ignored);
+            data = data.with_groups(None);
+        }
+        let mut reading = data.reading.take().unwrap_or(Reading::new(Layout::Wide));
         // Sensors have columns of their own, which their names settle again.
-        let is_listed = |&(_, role): &(String, Role)| {
-            plans.len() == 1 && (role != Role::Channel || plan.layout != Layout::Wide)
-        };
-        let columns =
-            plan.columns.all.iter().zip(&plan.roles).map(|(column, &role)| (column.name.clone(), role));
-        (reading.headed, reading.columns) = (plan.columns.headed, columns.filter(is_listed).collect());
-        data.notes = [describe::roles(plan, &reading, &data), std::mem::take(&mut self.notes)].concat();
+        (reading.headed, reading.columns) =
+            (plans[0].columns.headed, if plans.len() == 1 { plans[0].listed() } else { Vec::new() });
+        data.notes = [describe::roles(&plans[0], &reading, &data), std::mem::take(&mut self.notes)].concat();
         data.reading = Some(reading);
         Ok(data)
     }
@@ -149,8 +155,7 @@ impl Import<'_, '_> {
     fn rows(&mut self, plans: &mut [Plan], sensors: &Sensors) -> Result<Rows> {
         let (choices, mut parts) = (self.choices, Vec::new());
         for (plan, (sensor, paths)) in plans.iter().zip(sensors) {
-            let channels = plan.with(Role::Channel).map(|(_, column)| column.name.clone()).collect();
-            let mut rows = Rows { channels, ..Rows::default() };
+            let mut rows = no_rows(plan);
             self.each(paths, &mut |path, reach| read::append(&mut rows, plan, path, choices, reach))?;
             parts.push((sensor.clone().unwrap_or_default(), rows));
         }
@@ -204,34 +209,20 @@ impl Import<'_, '_> {
             }
         }
     }
+}
 
-    fn cut(&mut self, mut rows: Rows, plan: &Plan) -> Result<(Dataset, Reading)> {
-        let (choices, mut unit) = (self.choices, plan.time_unit(self.choices));
-        if let Some(rate) = choices.rate.filter(|_| rows.times.is_empty()) {
-            pace::keep_time(&mut rows, rate);
-            unit = Some(1.0);
-        }
-        let paces = Paces::of(&mut rows);
-        let interval = framing::interval(
-            paces.usual.map(|length| Interval { length, in_seconds: unit.is_some() }),
-            choices,
-        )?;
-        let stretches = paces.stretches(&rows, interval);
-        let window = framing::window(&stretches, plan.layout, interval, choices)?;
-        let closes_gaps = plan.layout != Layout::Continuous
-            || choices.like.as_ref().is_some_and(|like| like.layout == Layout::Recordings);
-        let cutter = Cutter {
-            stretches: &stretches,
-            interval: interval.map_or(1.0, |interval| interval.length),
-            window,
-            closes_gaps,
-        };
-        let layout = if window.is_some() { Layout::Continuous } else { plan.layout };
-        let reading = Reading { window, interval, time_unit: choices.time_unit, ..Reading::new(layout) };
-        let has_names = plan.columns.headed || plan.roles.contains(&Role::ChannelName);
-        let names = has_names.then(|| rows.channels.clone());
-        let data = cutter.cut(self.name, rows)?.with_channel_names(names);
-        self.notes.splice(..0, describe::cutting(&cutter, &reading, &data, choices));
-        Ok((data, reading))
+/// Whether there are several groups, and a class that more than one of them has.
+fn is_shared_by_groups(data: &Dataset) -> bool {
+    let Some(groups) = data.groups().filter(|groups| groups.names().len() > 2) else { return false };
+    data.labels()
+        .members()
+        .iter()
+        .any(|cases| cases.iter().any(|&case| groups.codes()[case] != groups.codes()[cases[0]]))
+}
+
+pub fn no_rows(plan: &Plan) -> Rows {
+    Rows {
+        channels: plan.with(Role::Channel).map(|(_, column)| column.name.clone()).collect(),
+        ..Rows::default()
     }
 }

@@ -75,6 +75,11 @@ impl Scaler {
         }
     }
 
+    /// Each feature's mean and factor, which are all there is to a plain scaling.
+    pub fn lines(&self) -> impl Iterator<Item = (f32, f32)> {
+        self.means.iter().copied().zip(self.factors.iter().copied())
+    }
+
     pub fn apply_to(&self, table: &mut Table) {
         table.tiles.iter_mut().for_each(|tile| self.apply(tile, 0));
     }

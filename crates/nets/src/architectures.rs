@@ -63,6 +63,7 @@ impl Design {
             Architecture::Lite => lite(net, x, false),
             Architecture::LiteMv => lite(net, x, true),
         };
+        net.features = Some(features);
         net.convolve(features, Filters::dense(self.classes));
         graph
     }
@@ -221,6 +222,13 @@ mod tests {
                 (logits[0] - logits[1] - expected).abs() <= 1e-3 * f32::abs(expected) + 1e-6,
                 "{architecture:?}: {logits:?}"
             );
+            if let Some(parts) = network.activations(&graph, &series, logits.len()) {
+                let bias = network.weights[network.weights.len() - logits.len()];
+                assert!(
+                    (parts.column(0).sum() + bias - logits[0]).abs() < 1e-4 * (1.0 + logits[0].abs()),
+                    "{architecture:?}"
+                );
+            }
         }
     }
 

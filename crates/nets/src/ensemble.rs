@@ -1,7 +1,7 @@
 //! Trained networks, whose probabilities are averaged.
 
 use async_trait::async_trait;
-use ndarray::Array2;
+use ndarray::{Array2, Axis, concatenate};
 use serde::{Deserialize, Serialize};
 use serilab_core::{Account, Classifier, Error, Job, Params, Result, Series, Tensors, Work, mean_vote};
 
@@ -19,13 +19,16 @@ pub struct Ensemble {
     /// The best and the last weights of each member that was just trained.
     #[serde(skip)]
     pub both_ends: Vec<Option<[Network; 2]>>,
+    /// One member that was just trained, after ever more epochs.
+    #[serde(skip)]
+    pub stages: Vec<(usize, Network)>,
     #[serde(skip)]
     pub account: Account,
 }
 
 impl Ensemble {
     fn of(design: Design, members: Vec<Network>) -> Self {
-        Self { design, members, both_ends: Vec::new(), account: Account::default() }
+        Self { design, members, both_ends: Vec::new(), stages: Vec::new(), account: Account::default() }
     }
 
     pub fn load(
@@ -136,5 +139,26 @@ impl Classifier for Ensemble {
 
     fn account(&self) -> Account {
         self.account.clone()
+    }
+
+    fn activations(&self, series: &Series) -> Option<Vec<Array2<f32>>> {
+        let graph = self.design.graph();
+        let members =
+            self.members.iter().map(|member| member.activations(&graph, series, self.design.classes));
+        let mean = members.reduce(|sum, member| Some(sum? + member?))?? / self.members.len() as f32;
+        Some(
+            mean.axis_chunks_iter(Axis(0), mean.nrows() / series.len()).map(|case| case.to_owned()).collect(),
+        )
+    }
+
+    fn features(&self, series: &Series) -> Option<Array2<f32>> {
+        let graph = self.design.graph();
+        let members: Vec<_> = self.members.iter().map(|member| member.features(&graph, series)).collect();
+        concatenate(Axis(1), &members.iter().map(|member| member.view()).collect::<Vec<_>>()).ok()
+    }
+
+    fn features_in_training(&self, series: &Series) -> Vec<(usize, Array2<f32>)> {
+        let graph = self.design.graph();
+        self.stages.iter().map(|(epochs, network)| (*epochs, network.features(&graph, series))).collect()
     }
 }

@@ -1,11 +1,12 @@
 //! The values of one network, and what it makes of cases.
 
 use burn::tensor::Tensor;
+use ndarray::{Array2, ArrayView1};
 use serde::{Deserialize, Serialize};
 use serilab_core::wire::bulk;
 use serilab_core::{Result, Series, Tensors};
 
-use crate::graph::{Graph, Mode, Output};
+use crate::graph::{Graph, Mode, Node, Output};
 use crate::processor::{Processor, Unusable, read};
 
 /// The values that a block of cases keeps on its way through a network, and the most cases in one.
@@ -42,6 +43,40 @@ impl Network {
         on: &Processor,
     ) -> Result<Vec<f32>, Unusable> {
         self.apply(graph, (series, cases), on, |output| output.maps.expect("the graph has maps")).await
+    }
+
+    /// Cases × features, on the CPU.
+    pub fn features(&self, graph: &Graph, series: &Series) -> Array2<f32> {
+        let values = self.on_cpu(graph, series, |output| output.features.expect("a design has a last layer"));
+        Array2::from_shape_vec((series.len(), values.len() / series.len()), values)
+            .expect("each case has a row")
+    }
+
+    /// The last layer applied before the mean over time (Zhou et al. 2016): cases × steps, by classes. A case's
+    /// rows add up to its logits, less the biases.
+    pub fn activations(&self, graph: &Graph, series: &Series, classes: usize) -> Option<Array2<f32>> {
+        let Node { steps, channels, .. } = graph.averaged?;
+        let last_layer = &self.weights[self.weights.len() - (channels + 1) * classes..];
+        let mut parts = Array2::zeros((series.len() * steps, classes));
+        for case in 0..series.len() {
+            let maps = self.on_cpu(graph, &series.select(&[case]), |output| {
+                output.averaged.expect("the graph has a mean")
+            });
+            for (step, maps) in maps.chunks(channels).enumerate() {
+                for (map, weights) in maps.iter().zip(last_layer.chunks(classes)) {
+                    parts
+                        .row_mut(case * steps + step)
+                        .scaled_add(map / steps as f32, &ArrayView1::from(weights));
+                }
+            }
+        }
+        Some(parts)
+    }
+
+    fn on_cpu(&self, graph: &Graph, series: &Series, pick: fn(Output) -> Tensor<3>) -> Vec<f32> {
+        Processor::on_cpu(async |cpu| {
+            self.apply(graph, (series, &Vec::from_iter(0..series.len())), cpu, pick).await
+        })
     }
 
     async fn apply(

@@ -10,6 +10,7 @@ mod paint;
 mod ranking;
 mod scatter;
 mod scene;
+mod shaded;
 mod theme;
 
 use std::collections::BTreeSet;
@@ -23,6 +24,7 @@ pub use paint::{paint, svg};
 pub use ranking::{Ranked, Ranking};
 pub use scatter::{Axes, Dot, Scatter};
 pub use scene::{Key, Point, Scene, Shape};
+pub use shaded::{Shade, Shaded};
 pub use theme::{Colour, Ink, Theme};
 
 pub trait Figure: Send + Sync {

@@ -62,9 +62,17 @@ pub fn App() -> impl IntoView {
             <span>"Everything runs and stays on this device. Serilab " {env!("CARGO_PKG_VERSION")}</span>
             <Offline />
             <span role="group" aria-label="Workspace">
-                <button class="quiet" disabled=is_empty on:click=move |_| page.export_workspace()>"Export workspace"</button>
-                <button class="quiet" on:click=move |_| page.pick(Purpose::Study, false)>"Import workspace"</button>
-                <button class="quiet" disabled=is_empty on:click=move |_| page.remove("all data sets, runs and models", |_| true)>
+                <button class="quiet" disabled=is_empty on:click=move |_| page.export_workspace()>
+                    "Export workspace"
+                </button>
+                <button class="quiet" on:click=move |_| page.pick(Purpose::Study, false)>
+                    "Import workspace"
+                </button>
+                <button
+                    class="quiet"
+                    disabled=is_empty
+                    on:click=move |_| page.remove("all data sets, runs and models", |_| true)
+                >
                     "Delete workspace"
                 </button>
             </span>

@@ -1,12 +1,12 @@
 //! Reading dropped files, and writing the workspace.
 
 use js_sys::Array;
-use serilab_core::{Error, ErrorKind, Job, Result, wire};
-use serilab_engine::comparison::{Comparison, Gatherer};
+use serilab_core::{Error, Job, Result, wire};
 use serilab_engine::examples::EXAMPLES;
 use serilab_engine::{ModelCard, Problem, Summary};
 use serilab_formats::tables::{TEXTS, are_tables};
-use serilab_formats::{Columns, Decode, Input, Name, Part, Split, container, stored, utf8_only, workspace};
+use serilab_formats::text::needs_full_reader;
+use serilab_formats::{Abilities, Columns, Input, Name, Part, Split, container, stored, tsml, workspace};
 use web_sys::Blob;
 
 use crate::{Content, Files, Opened, blob, browser_error, files};
@@ -17,16 +17,15 @@ const MOST_DROPPED_BYTES: f64 = 1.5e9;
 pub type Reply = Result<(Vec<u8>, Vec<Blob>)>;
 type Item = Result<(Content, Blob)>;
 
-/// What the first download can do. It hands tables and other encodings on to the full reader.
+/// What the first download can do. It hands tables, zips, results and other encodings on to the full reader.
 pub fn read_basics(order: Files, blobs: &[Blob], _: &Job) -> Reply {
-    let pass_on = |_| {
-        Err(Error {
-            kind: ErrorKind::NeedsFullReader,
-            ..Error::new("these files were not opened", "Drop them again.")
-        })
+    let pass_on: Claim = |inputs, columns| {
+        let is_result = |file: &Input| tsml::number(&file.name).is_some();
+        (inputs.iter().any(is_result) || are_tables(inputs, &columns.into(), Abilities::FEW))
+            .then(|| Err(needs_full_reader()))
     };
     match order {
-        Files::Open { names, columns } => open(names, blobs, &columns, utf8_only, pass_on),
+        Files::Open { names, columns } => open(names, blobs, &columns, Abilities::FEW, pass_on),
         Files::Example(index) => example(index),
         Files::Export(records) => {
             let entry =
@@ -40,13 +39,15 @@ pub fn read_basics(order: Files, blobs: &[Blob], _: &Job) -> Reply {
     }
 }
 
-/// `tables` answers for those files, by their names, that are for the import.
+/// Answers for all the data files of a drop, if they are not for the archives' readers.
+pub(crate) type Claim = fn(&[Input], &Columns) -> Option<Result<Content>>;
+
 pub(crate) fn open(
     names: Vec<String>,
     blobs: &[Blob],
     columns: &Columns,
-    decode: Decode,
-    tables: fn(Vec<String>) -> Result<Content>,
+    abilities: Abilities,
+    claim: Claim,
 ) -> Reply {
     let (mut inputs, mut others) = (Vec::new(), Vec::new());
     for (input, dropped) in files::inputs(names, blobs).into_iter().zip(blobs) {
@@ -63,12 +64,8 @@ pub(crate) fn open(
             inputs.push(input);
         }
     }
-    let has_results = inputs.iter().any(Gatherer::holds_results);
-    if !has_results && are_tables(&inputs, &columns.into(), decode) {
-        others.push(
-            tables(inputs.into_iter().map(|input| input.name).collect())
-                .and_then(|content| Ok((content, blob(&[])?))),
-        );
+    if let Some(content) = claim(&inputs, columns) {
+        others.push(content.and_then(|content| Ok((content, blob(&[])?))));
         return opened(Vec::new(), others);
     }
     let size: f64 = inputs.iter().map(|input| input.size as f64).sum();
@@ -80,25 +77,15 @@ pub(crate) fn open(
         );
         return Err(Error::new(problem, "Add them one by one, or use the serilab program."));
     }
-    if has_results {
-        others.push(results(&inputs, decode));
-        return opened(Vec::new(), others);
-    }
     // An archive's folder also holds prose and pictures.
     let is_split = |file: &Input| Name::parse(&file.name).split.is_some();
     if inputs.iter().any(|file| is_in_folder(file) && is_split(file)) {
         inputs.retain(|file| is_split(file) || !is_in_folder(file));
     }
-    let files: Vec<_> = inputs
-        .iter()
-        .filter_map(|input| input.whole().map_err(|error| others.push(Err(error))).ok())
-        .collect();
-    let parts = serilab_formats::open_with(&files, columns, decode);
-    drop(files);
-    opened(parts, others)
+    opened(serilab_formats::open_with(&inputs, columns, abilities), others)
 }
 
-fn is_in_folder(file: &Input) -> bool {
+pub(crate) fn is_in_folder(file: &Input) -> bool {
     file.name.contains('/')
 }
 
@@ -116,20 +103,6 @@ fn records(input: &Input, dropped: &Blob) -> Result<Vec<Item>> {
         Ok((Content::Record(record), blob(&files::input(input.name.clone(), piece).whole()?.bytes)?))
     };
     Ok(workspace::records(input)?.into_iter().map(copy).collect())
-}
-
-/// Loose files beside the results are taken for published tables.
-fn results(inputs: &[Input], decode: Decode) -> Item {
-    let mut gatherer = Gatherer::new(decode);
-    inputs
-        .iter()
-        .filter(|file| !is_in_folder(file) || Gatherer::wants(&file.name))
-        .try_for_each(|file| gatherer.add(&file.whole()?))?;
-    let results = gatherer.finish();
-    Comparison::new(&results)?;
-    let source =
-        inputs.iter().find(|file| Gatherer::holds_results(file)).and_then(|file| file.name.split('/').next());
-    Ok((Content::Results { name: Name::parse(source.unwrap_or_default()).set, results }, blob(&[])?))
 }
 
 fn example(index: usize) -> Reply {

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use serilab::formats::Choices;
 use serilab::formats::choices::{Length, TIME_UNITS};
 use serilab::formats::decimals::Mark;
-use serilab::{Dataset, Layout, Problem, Reading, Result, Role, files};
+use serilab::formats::{Choices, Input};
+use serilab::{Dataset, Job, Layout, Problem, Result, Role, files};
 
 use crate::options::Common;
 use crate::output;
@@ -94,30 +94,35 @@ fn rate(text: &str) -> Result<f64, &'static str> {
 
 impl Tables {
     pub fn problem(&self, path: &Path, common: &Common) -> Result<Problem> {
-        self.open(path, None, common)
+        self.open(path, Choices::default(), common)
     }
 
-    /// The cases to score or label, read `like` the training data: the test split where the path holds both.
-    pub fn held_out(&self, path: &Path, like: Option<&Reading>, common: &Common) -> Result<Dataset> {
-        self.open(path, like, common).map(|problem| problem.test.unwrap_or(problem.data))
+    /// The cases to score or label: the test split where the path holds both.
+    pub fn held_out(&self, path: &Path, known: Choices, common: &Common) -> Result<Dataset> {
+        self.open(path, known, common).map(|problem| problem.test.unwrap_or(problem.data))
     }
 
     pub fn pair(&self, train: &Path, test: Option<&Path>, common: &Common) -> Result<Problem> {
         let problem = self.problem(train, common)?;
-        let test = test.map(|test| self.held_out(test, problem.data.reading.as_ref(), common)).transpose()?;
+        let known = Choices { like: problem.data.reading.clone(), ..Choices::default() };
+        let test = test.map(|test| self.held_out(test, known, common)).transpose()?;
         Ok(Problem { test: test.or(problem.test), ..problem })
     }
 
-    fn open(&self, path: &Path, like: Option<&Reading>, common: &Common) -> Result<Problem> {
-        let choices = Choices { like: like.cloned(), ..self.choices(common) };
-        let problem = common.with_job(|job| files::import(path, &choices, &job.clone().stage("Reading")))?;
-        for data in [&problem.data].into_iter().chain(&problem.test) {
-            data.notes.iter().for_each(|note| output::tell("note", &format!("{}: {note}", data.name)));
-        }
-        Ok(problem)
+    /// `known` is what a model or a training file says about how to read it.
+    pub fn open(&self, path: &Path, known: Choices, common: &Common) -> Result<Problem> {
+        let choices = self.choices(known, common);
+        common
+            .with_job(|job| files::import(path, &choices, &job.clone().stage("Reading")))
+            .inspect(tell_notes)
     }
 
-    fn choices(&self, common: &Common) -> Choices {
+    pub fn piped(&self, input: Input, known: Choices, common: &Common) -> Result<Dataset> {
+        let (name, choices) = (input.name.clone(), self.choices(known, common));
+        Ok(files::open(&name, &[input], &choices, &Job::new(0)).inspect(tell_notes)?.data)
+    }
+
+    pub fn choices(&self, known: Choices, common: &Common) -> Choices {
         let mut roles = Choices::from(&common.columns()).roles;
         for (names, role) in [
             (self.time.as_slice(), Role::Time),
@@ -141,7 +146,13 @@ impl Tables {
             sheet: self.sheet.clone(),
             steps_first: self.axes,
             skip_bad_files: self.skip_bad_files,
-            like: None,
+            ..known
         }
+    }
+}
+
+fn tell_notes(problem: &Problem) {
+    for data in [&problem.data].into_iter().chain(&problem.test) {
+        data.notes.iter().for_each(|note| output::tell("note", &format!("{}: {note}", data.name)));
     }
 }

@@ -16,7 +16,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use commands::{
-    bench, convert, demo, diagnose, ensemble, evaluate, fetch, fit, inspect, models, predict, report, study,
+    bench, convert, demo, diagnose, ensemble, evaluate, explain, fetch, fit, inspect, models, predict,
+    report, study,
 };
 
 // Training frees and takes the same large buffers at every step. The system's allocator hands them back to
@@ -38,7 +39,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Describe a data file
+    /// Describe a data file or a model
     Inspect(inspect::Arguments),
     /// Write a data file in another format
     Convert(convert::Arguments),
@@ -54,6 +55,8 @@ enum Command {
     Ensemble(ensemble::Arguments),
     /// Label cases with a saved model
     Predict(predict::Arguments),
+    /// Show which channels and moments decided a model's labels
+    Explain(explain::Arguments),
     /// Download data sets of the UCR and UEA archives
     Fetch(fetch::Arguments),
     /// Run methods on many data sets, and resume where it stopped
@@ -79,6 +82,7 @@ fn main() -> ExitCode {
         Some(Command::Fit(arguments)) => fit::run(&arguments, &common),
         Some(Command::Ensemble(arguments)) => ensemble::run(&arguments, &common),
         Some(Command::Predict(arguments)) => predict::run(&arguments, &common),
+        Some(Command::Explain(arguments)) => explain::run(&arguments, &common),
         Some(Command::Fetch(arguments)) => fetch::run(&arguments, &common),
         Some(Command::Bench(arguments)) => bench::run(&arguments, &common),
         Some(Command::Report(arguments)) => report::run(&arguments, &common),

@@ -19,13 +19,20 @@ pub struct Report {
 impl Report {
     pub fn print(&self, json: bool) -> Result<()> {
         let text = if json { self.json.to_string() } else { printable(self.text.trim_end()) };
-        match writeln!(io::stdout().lock(), "{text}") {
-            // A reader such as `head` has seen all that it wants.
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Error::new(format!("the result could not be written ({error})"), "Check the free space."))
-            }
-            _ => Ok(()),
+        if !text.is_empty() {
+            write(&(text + "\n"))?;
         }
+        Ok(())
+    }
+}
+
+/// Says whether anyone is still reading: a program such as `head` may have seen all that it wants.
+pub fn write(text: &str) -> Result<bool> {
+    match io::stdout().lock().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("the result could not be written ({error})"), "Check the free space."))
+        }
+        outcome => Ok(outcome.is_ok()),
     }
 }
 
@@ -51,7 +58,7 @@ pub fn notes<'a>(notes: impl IntoIterator<Item = &'a String>) {
 }
 
 /// Keeps a label or a file name from sending commands to the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
 }
 

@@ -8,7 +8,7 @@ use serilab_plots::{Figure, Theme, View, svg, with_legend};
 
 use super::{Align, Alignment, Diagnosis, Measure, Picture, Portraits, Portray, Relevance, RelevanceMap};
 use crate::figures::{self, Distance};
-use crate::html::{self, WIDTH, escaped, section};
+use crate::html::{self, WIDTH, escaped, section, table};
 use crate::{Problem, Request};
 
 /// Fetches what the report's pictures need beyond the diagnosis.
@@ -151,15 +151,4 @@ impl Report<'_> {
             pairs(diagnosis.measures())
         )
     }
-}
-
-fn table(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let row = |cells: Vec<String>| {
-        format!(
-            "<tr>{}</tr>",
-            cells.iter().map(|cell| format!("<td>{}</td>", escaped(cell))).collect::<String>()
-        )
-    };
-    let headings: String = headings.iter().map(|heading| format!("<th>{heading}</th>")).collect();
-    format!("<table><thead><tr>{headings}</tr></thead>{}</table>", rows.map(row).collect::<String>())
 }

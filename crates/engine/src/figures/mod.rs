@@ -1,9 +1,11 @@
 //! Replies as figures, so that the page and the program's reports show the same pictures.
 
 mod diagnosis;
+mod explanation;
 mod learning;
 
 pub use diagnosis::*;
+pub use explanation::*;
 pub use learning::*;
 use serilab_plots::{Columns, Curve, Curves, Heatmap, Ink, Key, Panel};
 
@@ -11,9 +13,7 @@ use crate::Overview;
 
 /// Colours follow `classes`, so that a class looks the same in every figure.
 pub fn cases(overview: &Overview, classes: &[String]) -> Curves {
-    let ink = |label: &Option<String>| {
-        classes.iter().position(|class| Some(class) == label.as_ref()).map_or(Ink::Muted, Ink::Class)
-    };
+    let ink = |label| ink(label, classes);
     let panel = |(channel, title): (usize, &String)| {
         let curves = overview.cases.iter().map(|case| Curve {
             name: format!("Case {}: {}", case.case, case.label.as_deref().unwrap_or("no label")),
@@ -62,4 +62,8 @@ fn by_class(
 
 fn class_keys(classes: &[String]) -> Vec<Key> {
     classes.iter().enumerate().map(|(class, name)| Key::line(name, Ink::Class(class))).collect()
+}
+
+fn ink(label: &Option<String>, classes: &[String]) -> Ink {
+    classes.iter().position(|class| Some(class) == label.as_ref()).map_or(Ink::Muted, Ink::Class)
 }

@@ -1,7 +1,7 @@
 use std::io::{Cursor, Write};
 
 use serilab_core::ErrorKind;
-use serilab_formats::{Split, any_encoding, tables};
+use serilab_formats::{Abilities, Split, tables};
 
 use super::*;
 
@@ -146,8 +146,9 @@ fn a_workbook_is_read_like_its_csv() {
 
 #[test]
 fn only_the_plain_tables_of_the_archives_bypass_the_import() {
-    let is_table =
-        |text: &str| tables::are_tables(&[Input::of_bytes("a.csv", text)], &Choices::default(), any_encoding);
+    let is_table = |text: &str| {
+        tables::are_tables(&[Input::of_bytes("a.csv", text)], &Choices::default(), Abilities::ALL)
+    };
     assert!(!is_table("1,0.5,0.25,3\n2,0.1,0.7,2\n") && !is_table("@data\n1,2:a"));
     assert!(is_table("label,x,y\n1,0.5,0.25\n") && is_table("0.5,0.25,a\n0.1,0.7,b\n"));
     assert!(is_table(&table("", 30, |row| format!("1,2,{},{}", 20 * row, wobble(row)))));

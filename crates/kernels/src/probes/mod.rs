@@ -16,6 +16,7 @@ use serilab_core::wire::bulk;
 use crate::lanes::Aligned;
 use crate::{InstructionSet, Signals, Sink};
 use strip::Strip;
+pub use triples::triple_weights;
 
 /// How many filters of a probe run side by side.
 pub const GROUP: usize = 8;

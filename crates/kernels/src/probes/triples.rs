@@ -24,6 +24,10 @@ const RAISED: [[u8; 3]; TRIPLES] = {
     triples
 };
 
+pub fn triple_weights(index: u32) -> [f32; TAPS] {
+    std::array::from_fn(|tap| if RAISED[index as usize].contains(&(tap as u8)) { 2.0 } else { -1.0 })
+}
+
 /// A filter's outputs: three times the raised taps less all nine, whose total neighbouring probes share.
 #[derive(Clone, Copy)]
 struct Outputs<'a> {

@@ -5,7 +5,7 @@ mod tables;
 
 use rand::RngExt;
 use serilab_core::{Random, random};
-use serilab_kernels::convolution::Kernel;
+use serilab_kernels::convolution::{Kernel, pool_alone};
 use serilab_kernels::distance::{Candidates, Cost, Query, QueryGroup, Scratch, Warp};
 use serilab_kernels::{InstructionSet, Row, Signals, Sink, measure};
 
@@ -93,6 +93,9 @@ fn pooled_convolution_matches_its_definition() {
             let outputs = plain_outputs(&cases[index / 2], channels, &kernels[index % 2]);
             assert_close(pair[0], outputs.iter().filter(|&&z| z > 0.0).count() as f64 / outputs.len() as f64);
             assert_close(pair[1], outputs.iter().copied().fold(f64::MIN, f64::max));
+            let mut alone = [Row::default(); 2];
+            pool_alone(set, (channels, &cases[index / 2]), &[kernels[index % 2]], &mut alone, 3);
+            assert_eq!(alone.map(|row| row.0[3]), pair);
         }
     }
 }

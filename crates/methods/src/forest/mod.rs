@@ -71,6 +71,10 @@ impl Forest {
         Ok((Self { transform, trees, classes }, shares(held_out)))
     }
 
+    pub fn transform(&self) -> &Transform {
+        &self.transform
+    }
+
     pub fn cost(&self, series: &Series) -> f64 {
         self.transform.cost(series)
     }

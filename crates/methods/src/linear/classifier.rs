@@ -1,5 +1,7 @@
 //! A method of the ROCKET family: standardised features, a linear head, and calibrated probabilities.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use ndarray::Array2;
 use serilab_core::{Classifier, Job, Params, Result, Series, Tensors, Training};
@@ -10,16 +12,16 @@ use crate::ridge::Penalties;
 use crate::scaler::Scaling;
 use crate::transform::Transform;
 
-struct Calibrated {
-    linear: Linear,
+pub struct Calibrated {
+    pub linear: Arc<Linear>,
     /// What scores are multiplied by before the softmax.
-    sharpness: f64,
+    pub sharpness: f64,
 }
 
 pub async fn fit(transform: Transform, train: &Training, job: &Job) -> Result<Box<dyn Classifier>> {
     let scaling = Scaling::Standard { first_sparse: transform.first_sparse() };
     let (linear, held_out) = Linear::fit(transform, (scaling, Penalties::ROCKET), train, job).await?;
-    Ok(Box::new(Calibrated { linear, sharpness: sharpness(&held_out, train) }))
+    Ok(Box::new(Calibrated { linear: Arc::new(linear), sharpness: sharpness(&held_out, train) }))
 }
 
 pub fn load(
@@ -29,7 +31,10 @@ pub fn load(
     classes: usize,
 ) -> Result<Box<dyn Classifier>> {
     let linear = Linear::load(tensors, channels, classes)?;
-    Ok(Box::new(Calibrated { linear, sharpness: tensors.take_shaped("head.sharpness", &[1])?[0] }))
+    Ok(Box::new(Calibrated {
+        linear: Arc::new(linear),
+        sharpness: tensors.take_shaped("head.sharpness", &[1])?[0],
+    }))
 }
 
 #[async_trait(?Send)]

@@ -1,6 +1,7 @@
 //! A feature transform with a linear head.
 
 mod classifier;
+mod positions;
 mod streaming;
 
 use std::sync::Arc;
@@ -11,7 +12,8 @@ use serilab_core::wire::bulk;
 use serilab_core::{Job, Result, Series, Tensors, Training, Work, WorkKind};
 use serilab_kernels::{InstructionSet, tiles};
 
-pub use classifier::{fit, load};
+pub use classifier::{Calibrated, fit, load};
+pub use positions::Positions;
 pub use streaming::Split;
 
 use crate::gram::Gram;
@@ -55,6 +57,10 @@ impl Linear {
         let (solution, held_out) =
             ridge::solve(gram, design.primal_rows(), penalties, train, &solving).await?;
         Ok((design.linear(&solution), held_out))
+    }
+
+    pub fn transform(&self) -> &Transform {
+        &self.transform
     }
 
     pub fn multiply(&mut self, factor: f64) {

@@ -12,6 +12,7 @@ use serilab_core::{
     Training, WorkKind,
 };
 
+use crate::preprocess::Preprocessor;
 use search::{Metric, Search};
 
 const K: Param = Param {
@@ -90,13 +91,59 @@ fn warped(params: &Params) -> Metric {
 /// Breaks a tied vote for the class with the nearest member, without visibly moving a probability.
 const TIE_BREAK: f64 = 1e-9;
 
-struct Neighbours {
+pub struct Neighbours {
     search: Search,
     targets: Vec<usize>,
     classes: usize,
 }
 
+/// The place among `candidates` of the case most like the one in `case`, allowing for shifts in timing, with the
+/// channels scaled as in `all`.
+pub async fn most_alike(
+    case: &Arc<Series>,
+    candidates: &Arc<Series>,
+    all: &Arc<Series>,
+    job: &Job,
+) -> Result<Option<usize>> {
+    if candidates.is_empty() {
+        return Ok(None);
+    }
+    let scaler = Preprocessor::by_channel(all);
+    let search =
+        Search::new(scaler.apply(candidates)?, Metric::Warped { band: 0.1, independent: false }, true, 1);
+    Ok(search.nearest(&*scaler.apply(case)?, job).await?[0].first().map(|near| near.1))
+}
+
 impl Neighbours {
+    /// Per case and class, the distance to the nearest training case of that class.
+    pub async fn class_distances(&self, series: &Series, job: &Job) -> Result<Array2<f64>> {
+        let mut distances = Array2::from_elem((series.len(), self.classes), f32::MAX.into());
+        for (class, mut column) in distances.columns_mut().into_iter().enumerate() {
+            let own: Vec<usize> =
+                (0..self.targets.len()).filter(|&case| self.targets[case] == class).collect();
+            if !own.is_empty() {
+                let search = self.search.among(Arc::new(self.search.train().select(&own)), 1);
+                let nearest = search.nearest(series, &job.part(class, self.classes)).await?;
+                column
+                    .iter_mut()
+                    .zip(nearest)
+                    .for_each(|(distance, nearest)| *distance = nearest[0].0.into());
+            }
+        }
+        Ok(distances)
+    }
+
+    /// Between every two of these cases.
+    pub async fn distances_among(&self, series: &Arc<Series>, job: &Job) -> Result<Array2<f64>> {
+        let mut distances = Array2::zeros((series.len(), series.len()));
+        for (case, others) in
+            self.search.among(series.clone(), series.len()).nearest(series, job).await?.iter().enumerate()
+        {
+            others.iter().for_each(|&(distance, other)| distances[(case, other)] = distance.into());
+        }
+        Ok(distances)
+    }
+
     fn fit(params: &Params, metric: Metric, train: &Training) -> Result<Box<dyn Classifier>> {
         Self::boxed(params, metric, train.series.clone(), train.targets.clone(), train.classes)
     }
@@ -142,7 +189,7 @@ impl Classifier for Neighbours {
     async fn probabilities(&self, series: &Series, job: &Job) -> Result<Array2<f64>> {
         let mut votes = Array2::<f64>::zeros((series.len(), self.classes));
         for (nearest, mut row) in self.search.nearest(series, job).await?.iter().zip(votes.rows_mut()) {
-            let classes = nearest.iter().map(|&case| self.targets[case]);
+            let classes = nearest.iter().map(|&(_, case)| self.targets[case]);
             classes.clone().for_each(|class| row[class] += 1.0);
             let most = row.fold(0.0, |most, &votes| votes.max(most));
             let mut leaders = classes.filter(|&class| row[class] == most);

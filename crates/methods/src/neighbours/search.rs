@@ -39,12 +39,17 @@ impl Search {
         Self { train, metric, squared, k, blocks: OnceLock::new() }
     }
 
+    /// The same kind of search among other cases.
+    pub fn among(&self, cases: Arc<Series>, k: usize) -> Self {
+        Self::new(cases, self.metric, self.squared, k)
+    }
+
     pub fn train(&self) -> &Series {
         &self.train
     }
 
-    /// Per query, its `k` nearest training cases in order. Of equally near cases, the first wins.
-    pub async fn nearest(&self, queries: &Series, job: &Job) -> Result<Vec<Vec<usize>>> {
+    /// Per query, its `k` nearest training cases in order, each after its distance. Of equally near cases, the first wins.
+    pub async fn nearest(&self, queries: &Series, job: &Job) -> Result<Vec<Vec<(f32, usize)>>> {
         let columns = match self.metric {
             Metric::Lockstep => 1.0,
             Metric::Warped { band, .. } => 1.0 + band * self.train.length_range().1 as f64,
@@ -130,7 +135,7 @@ impl Search {
 
 impl Work for Search {
     type Task = Series;
-    type Output = Vec<Vec<usize>>;
+    type Output = Vec<Vec<(f32, usize)>>;
 
     fn run(&self, queries: Series) -> Self::Output {
         let (blocks, mut scratch) = (self.blocks(), Scratch::default());
@@ -157,7 +162,7 @@ impl Work for Search {
                 } else {
                     distances.for_each(|(block, distances)| best.offer(&block.cases, distances));
                 }
-                nearest.push(best.found.into_iter().map(|(_, case)| case).collect());
+                nearest.push(best.found);
             }
         }
         nearest
@@ -231,7 +236,11 @@ mod tests {
                     };
                     let mut expected: Vec<usize> = (0..train.len()).collect();
                     expected.sort_by_cached_key(|&case| distance(case) as u32);
-                    assert_eq!(found, &expected[..k], "{metric:?}, k = {k}");
+                    assert_eq!(
+                        found.iter().map(|near| near.1).collect::<Vec<_>>(),
+                        expected[..k],
+                        "{metric:?}, k = {k}"
+                    );
                 }
             }
         }

@@ -27,6 +27,11 @@ impl Completer {
         self.moments.len()
     }
 
+    /// Of a channel in the training data.
+    pub fn mean(&self, channel: usize) -> f32 {
+        self.moments[channel].mean as f32
+    }
+
     /// The steps in the longest training case.
     pub fn longest(&self) -> usize {
         self.lengths.1
@@ -34,7 +39,7 @@ impl Completer {
 
     /// Shares the values where nothing needs to change.
     pub fn apply(&self, series: &Arc<Series>) -> Arc<Series> {
-        let series = filled(series, |channel| self.moments[channel].mean as f32);
+        let series = filled(series, |channel| self.mean(channel));
         match self.steps {
             Some(steps) if series.length_range() != (steps, steps) => Arc::new(stretched(&series, steps)),
             _ => series,
@@ -84,7 +89,7 @@ impl Completer {
 
 /// The series with each gap bridged by a straight line and each missing end held level. A channel
 /// with no value at all takes `fallback(channel)`.
-fn filled(series: &Arc<Series>, fallback: impl Fn(usize) -> f32) -> Arc<Series> {
+pub fn filled(series: &Arc<Series>, fallback: impl Fn(usize) -> f32) -> Arc<Series> {
     if series.missing() == 0 {
         return series.clone();
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serilab_core::{Error, Param, ParamKind, Params, Result, Series, Tensors};
 
-pub use complete::{Completer, stretched};
+pub use complete::{Completer, filled, stretched};
 pub use moments::{Moments, sum};
 
 pub const NORMALIZE: Param = Param {
@@ -58,6 +58,11 @@ impl Preprocessor {
         let completer = Completer::fit(series, stretch.then(|| series.length_range().1));
         let steps = scales_steps(params).then(|| Moments::by_place(&completer.apply(series)));
         Self::new(params, completer, steps)
+    }
+
+    /// Fills gaps, and scales each channel by its statistics in `series`.
+    pub fn by_channel(series: &Series) -> Self {
+        Self { completer: Completer::fit(series, None), scaling: Scaling::Train }
     }
 
     fn new(params: &Params, completer: Completer, steps: Option<Vec<Moments>>) -> Self {

@@ -8,6 +8,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use serilab_core::wire::bulk;
 use serilab_core::{Result, Series, Tensors, Work};
+use serilab_kernels::convolution::pool_alone;
 use serilab_kernels::probes::{Measure, Probe};
 use serilab_kernels::{InstructionSet, Row, Signals, Sink, WIDEST, measure};
 
@@ -107,13 +108,21 @@ impl Transform {
     pub fn apply(&self, cases: &Series, part: &Part) -> Vec<Row> {
         let (mut rows, units) = (vec![Row::default(); part.features.len()], part.units.clone());
         let values: Vec<&[f32]> = (0..cases.len()).map(|case| cases.case_values(case)).collect();
+        let set = InstructionSet::best();
         let mut slide = |kernel: &dyn Fn(&Signals, &mut Sink<'_>)| {
-            measure(InstructionSet::best(), cases.channels(), &values, &mut rows, kernel);
+            measure(set, cases.channels(), &values, &mut rows, kernel);
         };
         match self {
             Self::Rocket(bank) => {
                 let kernels: Vec<_> = units.map(|index| bank.kernel(index)).collect();
-                slide(&|signals, sink| signals.pool(&kernels, sink));
+                // A case alone takes about twice the time that it takes in a full vector.
+                if 3 * cases.len() <= set.width() {
+                    values.iter().enumerate().for_each(|(lane, case)| {
+                        pool_alone(set, (cases.channels(), case), &kernels, &mut rows, lane)
+                    });
+                } else {
+                    slide(&|signals, sink| signals.pool(&kernels, sink));
+                }
             }
             Self::Probes(probes) => slide(&|signals, sink| signals.probe(&probes[units.clone()], sink)),
             Self::Intervals(intervals) => intervals.apply(cases, units, &mut rows),

@@ -142,6 +142,7 @@ impl Graph {
     }
 
     pub fn average_steps(&mut self, x: Node) -> Node {
+        self.averaged = Some(x);
         self.layer([1, x.channels], move |pass| pass.output(x).mean_dim(1))
     }
 

@@ -24,6 +24,9 @@ pub struct Graph {
     pub values: u64,
     /// The feature maps by which the members of an ensemble are compared.
     pub maps: Option<Node>,
+    /// What the last layer is given, and what that is the mean of over time, if it is.
+    pub features: Option<Node>,
+    pub averaged: Option<Node>,
     conventions: Conventions,
     layers: Vec<Layer>,
 }
@@ -51,6 +54,8 @@ pub struct Output {
     /// Cases × 1 × classes.
     pub logits: Tensor<3>,
     pub maps: Option<Tensor<3>>,
+    pub features: Option<Tensor<3>>,
+    pub averaged: Option<Tensor<3>>,
     /// As in the graph's `statistics`.
     pub statistics: Vec<Tensor<3>>,
 }
@@ -86,6 +91,8 @@ impl Graph {
                 multiplications: 0,
                 values,
                 maps: None,
+                features: None,
+                averaged: None,
                 conventions,
                 layers: Vec::new(),
             },
@@ -112,6 +119,8 @@ impl Graph {
         }
         Output {
             maps: self.maps.map(|maps| pass.output(maps)),
+            features: self.features.map(|node| pass.output(node)),
+            averaged: self.averaged.map(|node| pass.output(node)),
             logits: pass.outputs.pop().expect("there is an input"),
             statistics: pass.statistics,
         }

@@ -22,6 +22,8 @@ pub struct Supervisor<'a> {
     /// The members of earlier models, and then a seat for each new one.
     earlier: Vec<Network>,
     seats: Vec<Seat>,
+    /// The first new member, each time that its epochs have more than doubled, and at its end.
+    stages: Vec<(usize, Network)>,
     account: Account,
 }
 
@@ -50,7 +52,16 @@ impl<'a> Supervisor<'a> {
         job.meter().tell(News::Started(members));
         job.meter().report_at(0.0, "Starting");
         let seats = (earlier.len()..members).map(|_| Seat::default()).collect();
-        Self { plan, series, meter: job.meter(), checkpoints, earlier, seats, account: Account::default() }
+        Self {
+            plan,
+            series,
+            meter: job.meter(),
+            checkpoints,
+            earlier,
+            seats,
+            stages: Vec::new(),
+            account: Account::default(),
+        }
     }
 
     /// Of these members, those that have something left to do.
@@ -91,6 +102,12 @@ impl<'a> Supervisor<'a> {
             return Err(self.diverged(&member));
         }
         self.account.device = Some(device.to_owned());
+        let epochs = member.history.epochs.len();
+        let is_due =
+            |&(last, _): &(usize, _)| epochs > 2 * last || member.phase == Phase::Done && epochs > last;
+        if member.index == self.earlier.len() && self.stages.last().is_none_or(is_due) {
+            self.stages.push((epochs, member.last.clone()));
+        }
         let seat = &mut self.seats[member.index - self.earlier.len()];
         let stops = self.meter.is_stopped() && member.phase == Phase::Learning;
         if let Some((store, key)) = self.checkpoints.as_ref().filter(|_| !seat.stopped) {
@@ -190,7 +207,7 @@ impl<'a> Supervisor<'a> {
         if members.len() < planned {
             account.notes.push(format!("Stopped with {} of {}.", members.len(), count(planned, "member")));
         }
-        Ensemble { design: self.plan.design, members, both_ends, account }
+        Ensemble { design: self.plan.design, members, both_ends, stages: self.stages, account }
     }
 }
 

@@ -115,7 +115,13 @@ pub fn DropZone(title: &'static str, detail: &'static str, purpose: Purpose) -> 
 
 #[component]
 pub fn Notes(notes: Vec<String>) -> impl IntoView {
-    (!notes.is_empty()).then(|| view! { <ul class="notes">{notes.into_iter().map(|note| view! { <li>{without_flags(&note)}</li> }).collect_view()}</ul> })
+    (!notes.is_empty()).then(|| {
+        view! {
+            <ul class="notes">
+                {notes.into_iter().map(|note| view! { <li>{without_flags(&note)}</li> }).collect_view()}
+            </ul>
+        }
+    })
 }
 
 /// An error's place and problem, and its fix unless there is better `advice`.
@@ -123,9 +129,9 @@ pub fn complaint(error: &Error, advice: Option<AnyView>) -> AnyView {
     let fix = || view! { <p>{without_flags(&error.fix).replace('`', "")}</p> }.into_any();
     view! {
         <div>
-            {error.place().map(|place| view! { <p class="place">{place}</p> })}
-            <p><strong>{capitalised(&error.problem).replace('`', "")} "."</strong></p>
-            {advice.unwrap_or_else(fix)}
+            {error.place().map(|place| view! { <p class="place">{place}</p> })} <p>
+                <strong>{capitalised(&error.problem).replace('`', "")} "."</strong>
+            </p> {advice.unwrap_or_else(fix)}
         </div>
     }
     .into_any()

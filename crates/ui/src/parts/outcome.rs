@@ -2,21 +2,18 @@
 
 use std::sync::Arc;
 
-use leptos::html::Div;
 use leptos::prelude::*;
 use serilab_core::History;
-use serilab_core::order::sorted;
-use serilab_core::text::{count, duration, listed, percent};
+use serilab_core::text::{duration, listed, percent};
 use serilab_engine::{CLASS_WEIGHTS, ClassScores, ModelCard, Protocol, figures};
 use serilab_plots::Figure;
 
+use super::mistakes::Mistakes;
 use super::subjects::subjects;
-use super::{Cases, Chart, Ensemble, Learning, Mix, Notes, Pager, class_name, fact};
+use super::{Chart, Ensemble, Learning, Mix, Notes, class_name, fact};
 use crate::browser;
 use crate::state::page;
 use crate::state::records::Run;
-
-const MISTAKES_PER_PAGE: usize = 12;
 
 #[component]
 pub fn Outcome(run: Arc<Run>) -> impl IntoView {
@@ -117,8 +114,7 @@ fn Headline(run: Arc<Run>) -> impl IntoView {
             <div class="heading">
                 <h2>{run.title()} <small>{run.changes()}</small></h2>
                 <div class="actions">
-                    {weigh}
-                    {download_model(&run.key, &run.set, &run.card)}
+                    {weigh} {download_model(&run.key, &run.set, &run.card)}
                     <a
                         class="button"
                         href="#predict"
@@ -132,12 +128,19 @@ fn Headline(run: Arc<Run>) -> impl IntoView {
                 </div>
             </div>
             <div class="score">
-                {scores.is_uneven().then(|| view! { <p><span>{percent(scores.balanced_accuracy)}</span> <small>"balanced accuracy"</small></p> })}
-                <p class:second=scores.is_uneven()>
+                {scores
+                    .is_uneven()
+                    .then(|| {
+                        view! {
+                            <p>
+                                <span>{percent(scores.balanced_accuracy)}</span>
+                                <small>"balanced accuracy"</small>
+                            </p>
+                        }
+                    })} <p class:second=scores.is_uneven()>
                     <span data-testid="accuracy">{percent(scores.accuracy)}</span>
                     <small>"accuracy"</small>
-                </p>
-                <p>{sentence}</p>
+                </p> <p>{sentence}</p>
             </div>
             <dl class="facts">
                 {fact("Commonest class (baseline)", percent(scores.majority_baseline))}
@@ -155,84 +158,4 @@ fn download_model(key: &str, set: &str, card: &ModelCard) -> impl IntoView + use
     let (page, key, name) = (page(), key.to_owned(), format!("{set}-{}.safetensors", card.recipe.method));
     let save = move |_| _ = page.workspace.blob(&key).map(|blob| browser::download(&name, &blob));
     view! { <button on:click=save>"Download model"</button> }
-}
-
-/// The wrong cases, surest first, or the cases in one `cell` of the confusion matrix.
-#[component]
-fn Mistakes(run: Arc<Run>, cell: RwSignal<Option<usize>>) -> impl IntoView {
-    let classes = run.evaluation.scores.classes();
-    let file = untrack(|| page().workspace.files()).into_iter().find(|file| file.key == run.scored_on);
-    let (size, names) = (classes.len(), StoredValue::new(classes));
-    let listed = Memo::new(move |_| {
-        let mut outcomes = run.evaluation.outcomes.clone();
-        outcomes.retain(|outcome| {
-            cell.get().map_or(outcome.truth != outcome.predicted, |cell| {
-                cell == outcome.truth * size + outcome.predicted
-            })
-        });
-        sorted(outcomes, |a, b| b.confidence.total_cmp(&a.confidence))
-    });
-    let (first, case, section) = (RwSignal::new(0), RwSignal::new(None), NodeRef::<Div>::new());
-    let restart = move |_: &_, _: Option<&_>, _| {
-        first.set(0);
-        case.set(None);
-        section.get_untracked().inspect(|section| browser::reveal(section));
-    };
-    Effect::watch(move || cell.get(), restart, false);
-    let title = move || match (cell.get(), listed.read().len()) {
-        (None, 0) => "No case was wrong".to_owned(),
-        (None, wrong) => count(wrong, "wrong case"),
-        (Some(cell), cases) => names.with_value(|names| {
-            format!("{} of {} labelled {}", count(cases, "case"), names[cell / size], names[cell % size])
-        }),
-    };
-    let button = move |outcome: &serilab_engine::Outcome| {
-        let index = outcome.case;
-        let name = |class: usize| class_name(class, &names.read_value()[class]);
-        view! {
-            <button
-                class="case"
-                aria-pressed=move || (case.get() == Some(index)).to_string()
-                on:click=move |_| case.set(Some(index))
-            >
-                <small>{format!("Case {index} · {} sure", percent(outcome.confidence))}</small>
-                <span>{name(outcome.truth)}</span>
-                <span>
-                    <small>"taken for "</small>
-                    {name(outcome.predicted)}
-                </span>
-            </button>
-        }
-    };
-    let is_open = Memo::new(move |_| case.get().is_some());
-    view! {
-        <div class="card" node_ref=section>
-            <div class="heading">
-                <h2>{title}</h2>
-                <div class="actions">
-                    <Show when=move || cell.get().is_some()>
-                        <button class="quiet" on:click=move |_| cell.set(None)>
-                            "All wrong cases"
-                        </button>
-                    </Show>
-                    <Pager
-                        noun="Cases"
-                        first
-                        size=MISTAKES_PER_PAGE
-                        total=Signal::derive(move || listed.read().len())
-                    />
-                </div>
-            </div>
-            <div class="cases">
-                {move || {
-                    listed.read().iter().skip(first.get()).take(MISTAKES_PER_PAGE).map(button).collect_view()
-                }}
-            </div>
-            {move || {
-                file.clone()
-                    .filter(|_| is_open.get())
-                    .map(|file| view! { <Cases file classes=names.get_value() case /> })
-            }}
-        </div>
-    }
 }

@@ -35,7 +35,9 @@ pub fn subjects(scores: Vec<GroupScore>) -> AnyView {
                             <th>"Cases"</th>
                         </tr>
                     </thead>
-                    <tbody>{move || scores.iter().skip(first.get()).take(PER_PAGE).map(row).collect_view()}</tbody>
+                    <tbody>
+                        {move || scores.iter().skip(first.get()).take(PER_PAGE).map(row).collect_view()}
+                    </tbody>
                 </table>
             </div>
             <Pager noun="Subjects" first size=PER_PAGE total />

@@ -78,6 +78,10 @@ impl Activity {
         }
     }
 
+    pub fn program(self) -> Program {
+        self.inner.get_value().program
+    }
+
     pub fn is_busy(self) -> bool {
         self.status.with(Option::is_some)
     }
@@ -107,7 +111,7 @@ impl Activity {
 
     /// Waits for earlier calls, and then makes this one.
     pub async fn call(self, title: &str, call: &Call, blobs: &[Blob]) -> Result<(Vec<u8>, Vec<Blob>)> {
-        self.call_program(title, self.inner.get_value().program, call, blobs).await
+        self.call_program(title, self.program(), call, blobs).await
     }
 
     async fn call_program(
@@ -122,7 +126,9 @@ impl Activity {
         let show = |progress: Option<Progress>, seconds| {
             // A lead without helpers is too busy to hear a stop.
             let has_answer = self.interim.read_untracked().is_some() && inner.workers > 1;
-            let can_stop = (program.runs_networks() || has_answer) && progress.is_some();
+            let can_stop = (!self.histories.read_untracked().is_empty() || has_answer)
+                && inner.program == Program::Engine
+                && progress.is_some();
             self.status.set(Some(Status { title: title.to_owned(), progress, can_stop, seconds }));
         };
         show(None, 0.0);
@@ -159,7 +165,7 @@ impl Activity {
         files: Vec<(String, Blob)>,
         seed: u64,
     ) -> Result<R::Reply> {
-        let order = Order { title, program: self.inner.get_value().program, seed, device: Device::Cpu };
+        let order = Order { title, program: self.program(), seed, device: Device::Cpu };
         wire::decode(&self.order(order, (R::NAME, wire::encode(request)), files).await?)
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use serilab_core::{Error, ErrorKind, Reading, Result, wire};
+use serilab_core::{Error, ErrorKind, Result, wire};
 use serilab_formats::{Choices, Name, Split};
 use serilab_worker::{Call, Files, Previewed};
 use web_sys::{Blob, File};
@@ -67,14 +67,14 @@ impl Page {
         import.preview.set(None);
         import.purpose.set(Some(purpose.clone()));
         match partner.and_then(|set| set.data.summary.reading.clone()) {
-            _ if purpose == Purpose::Label => {}
+            _ if purpose == Purpose::Label => Step::Predict.go(),
             None => self.show_import(),
-            like => self.import_like(like),
+            like => self.import_like(Choices { like, ..Choices::default() }),
         }
     }
 
-    pub fn import_like(self, like: Option<Reading>) {
-        self.import.choices.write().like = like;
+    pub fn import_like(self, known: Choices) {
+        self.import.choices.set(known);
         self.finish_import(false);
     }
 

@@ -45,7 +45,7 @@ pub struct Page {
     /// `None` leaves out one group at a time.
     pub folds: RwSignal<Option<usize>>,
     pub device: RwSignal<Device>,
-    /// The keys of the model and of the file that the Predict step uses.
+    /// The keys of the model and of the file that the Explain and Predict steps use.
     pub chosen_model: RwSignal<Option<String>>,
     pub chosen_input: RwSignal<Option<String>>,
     pub notices: RwSignal<Vec<Notice>>,
@@ -61,6 +61,11 @@ pub struct Page {
     pub training: Activity,
     pub estimating: Activity,
     pub predicting: Activity,
+    /// For one case, for a whole file, and for training again.
+    pub reasoning: Activity,
+    pub explaining: Activity,
+    pub reviewing: Activity,
+    pub explained_case: RwSignal<usize>,
     pub exploring: Activity,
     pub exploration: exploring::Exploration,
 }
@@ -108,6 +113,10 @@ impl Page {
             viewing: Activity::new(&host, Program::Engine, 1),
             training: Activity::new(&host, Program::Engine, browser::workers()),
             exploring: Activity::new(&host, Program::Engine, browser::workers()),
+            reasoning: Activity::new(&host, Program::Nets, browser::workers()),
+            explaining: Activity::new(&host, Program::Nets, browser::workers()),
+            reviewing: Activity::new(&host, Program::Nets, browser::workers()),
+            explained_case: RwSignal::new(0),
             exploration: Default::default(),
             predicting: Activity::new(&host, Program::Engine, browser::workers()),
         };

@@ -48,7 +48,11 @@ impl Page {
     /// Opens the files of a drop or of the dialog: for the purpose that they were picked for, or else for that of the
     /// current step.
     pub fn open(self, source: &JsValue) {
-        let usual = if self.step.get_untracked() == Step::Predict { Purpose::Label } else { Purpose::Study };
+        let usual = if [Step::Predict, Step::Explain].contains(&Step::in_address()) {
+            Purpose::Label
+        } else {
+            Purpose::Study
+        };
         let purpose = self.picking_for.write_value().take().unwrap_or(usual);
         self.open_promised(self.host.get_value().files_of(source), purpose);
     }

@@ -33,7 +33,7 @@ impl Page {
         let host = self.host.get_value();
         let choose = async {
             let program = match device {
-                _ if !recipe.is_network() => Program::Engine,
+                _ if !recipe.is_network() => activity.program(),
                 Device::Auto | Device::Gpu if host.has_gpu(device == Device::Gpu).await.is_truthy() => {
                     Program::Gpu
                 }

@@ -214,8 +214,7 @@ fn Series(set: DataSet) -> impl IntoView {
                     "Series"
                     <small>
                         {move || {
-                            case
-                                .get()
+                            case.get()
                                 .map_or("a few cases of each class".to_owned(), |case| format!("case {case}"))
                         }}
                     </small>
@@ -238,15 +237,9 @@ fn Series(set: DataSet) -> impl IntoView {
                             max=last
                             prop:value=move || case.get().map(|case| case.to_string()).unwrap_or_default()
                             on:input:target=move |event| {
-                                case
-                                    .set(
-                                        event
-                                            .target()
-                                            .value()
-                                            .parse()
-                                            .ok()
-                                            .map(|case: usize| case.min(last())),
-                                    )
+                                case.set(
+                                    event.target().value().parse().ok().map(|case: usize| case.min(last())),
+                                )
                             }
                         />
                     </label>

@@ -1,7 +1,9 @@
 //! The steps along the top of the page.
 
+mod chosen;
 mod compare;
 mod data;
+mod explain;
 mod explore;
 mod forecast;
 mod import;
@@ -20,11 +22,13 @@ pub enum Step {
     Explore,
     Train,
     Compare,
+    Explain,
     Predict,
 }
 
 impl Step {
-    pub const ALL: [Self; 5] = [Self::Data, Self::Explore, Self::Train, Self::Compare, Self::Predict];
+    pub const ALL: [Self; 6] =
+        [Self::Data, Self::Explore, Self::Train, Self::Compare, Self::Explain, Self::Predict];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -32,6 +36,7 @@ impl Step {
             Self::Explore => "Explore",
             Self::Train => "Train",
             Self::Compare => "Compare",
+            Self::Explain => "Explain",
             Self::Predict => "Predict",
         }
     }
@@ -57,6 +62,7 @@ impl Step {
             Self::Explore => with_data(|set| view! { <explore::Explore set /> }.into_any()),
             Self::Train => with_data(|set| view! { <train::Train set /> }.into_any()),
             Self::Compare => view! { <compare::Compare /> }.into_any(),
+            Self::Explain => explain::view(),
             Self::Predict => self.unless_importing(|| view! { <predict::Predict /> }.into_any()),
         }
     }

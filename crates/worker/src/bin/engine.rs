@@ -1,4 +1,4 @@
-//! The workers that every visit loads. They leave tables and encodings other than UTF-8 to `reader`, to keep the
+//! The workers that every visit loads. They leave tables, zips and encodings other than UTF-8 to `reader`, to keep the
 //! first download small.
 
 use serilab_engine::{Align, Diagnose, Evaluate, Illustrate, Portray, Predict, Relevance, ShowCases, Survey};

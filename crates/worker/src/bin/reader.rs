@@ -1,4 +1,4 @@
-//! The worker for tables, arrays and files that are not UTF-8. It loads on first use.
+//! The worker for tables, arrays, zips, results and text that is not UTF-8. It loads on first use.
 
 serilab_worker::entry_points!(serilab_worker::Skills {
     read: serilab_worker::read_everything,

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use serilab::files::Destination;
-use serilab::{Model, Result, SPECS, SavedModel, block_on};
-use serilab_core::text::count;
+use serilab::{Evaluate, Model, Result, SPECS, SavedModel, block_on};
+use serilab_core::text::{count, percent};
 
 use crate::inputs::Tables;
 use crate::options::Common;
@@ -19,6 +19,10 @@ pub struct Arguments {
     /// The model file to write, such as model.safetensors
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
+    /// First scores the method, on the test split if there is one and else by cross-validation, and saves the score
+    /// in the model
+    #[arg(long)]
+    validate: bool,
     #[command(flatten)]
     training: Training,
     #[command(flatten)]
@@ -27,25 +31,41 @@ pub struct Arguments {
     tables: Tables,
 }
 
-pub fn run(Arguments { train, out, training, save, tables }: &Arguments, common: &Common) -> Result<Report> {
+pub fn run(
+    Arguments { train, out, validate, training, save, tables }: &Arguments,
+    common: &Common,
+) -> Result<Report> {
     let order = training.order(common, SPECS[0].id)?;
     let problem = tables.problem(train, common)?;
     let sources: [&Path; 2] = [train, problem.data.name.as_ref()];
     let destination = Destination::new(out, &sources)?;
     save.write(&order, None, &sources)?;
-    let mut model = order.train(1, &problem, |job| {
-        let model = SavedModel::new(
-            &block_on(Model::fit_after(&order.earlier, &order.recipe, &problem.data, job))?,
-            &problem.data,
-        );
+    let scoring = validate.then(|| Evaluate { keep_model: true, ..Evaluate::new(order.recipe.clone()) });
+    let fits = scoring.as_ref().map_or(1, |scoring| scoring.fits(problem.test.is_some()));
+    let mut model = order.train(fits, &problem, |job| {
+        let model = match &scoring {
+            Some(scoring) => {
+                block_on(scoring.after(&order.earlier, &problem, job))
+                    .inspect(|scored| output::notes(&scored.0.notes))?
+                    .1
+            }
+            None => block_on(Model::fit_after(&order.earlier, &order.recipe, &problem.data, job))?,
+        };
+        let model = SavedModel::new(&model, &problem.data);
         destination.write(&model.bytes).map(|()| model)
     })?;
     model.notes.append(&mut model.account.notes);
     output::notes(model.notes.iter().chain(&model.card.privacy_note()));
     let (method, cases) = (&model.card.recipe.method, count(model.card.training_cases, "case"));
+    let score = model
+        .card
+        .validation
+        .as_ref()
+        .map(|score| format!("\nIt is right on {} of {}.", percent(score.accuracy), score.basis));
+    let score = score.unwrap_or_default();
     Ok(Report {
         text: format!(
-            "Saved {method}, fitted on {cases}, to {}{}",
+            "Saved {method}, fitted on {cases}, to {}{score}{}",
             out.display(),
             output::mix(&model.account.mix)
         ),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
-use serilab::{Result, Summary};
+use serilab::{Result, Summary, files};
 use serilab_core::text::{grouped, span};
 
 use crate::inputs::Tables;
@@ -12,13 +12,17 @@ use crate::output::{Report, merged, row, table};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A table, an array, a .ts or ARFF file, or a zip or folder with one data set
+    /// A table, an array, a .ts or ARFF file, or a zip or folder with one data set, or a model
     file: PathBuf,
     #[command(flatten)]
     tables: Tables,
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
+    if let Some(card) = files::card(&arguments.file)? {
+        let facts = card.facts().into_iter().map(|(name, value)| row![name.to_lowercase(), value]);
+        return Ok(Report { text: table(2, facts), json: json!(card) });
+    }
     let problem = arguments.tables.problem(&arguments.file, common)?;
     let summary = Summary::of(&problem.data);
     let mut report = Report { text: text(&summary), json: json(&summary) };

@@ -6,6 +6,7 @@ pub mod demo;
 pub mod diagnose;
 pub mod ensemble;
 pub mod evaluate;
+pub mod explain;
 pub mod fetch;
 pub mod fit;
 pub mod inspect;

@@ -50,7 +50,7 @@ pub fn Classes(study: Study, diagnosis: Arc<Diagnosis>) -> impl IntoView {
     };
     view! {
         {case_map(study, diagnosis.clone())}
-        <div class="pair" class:stacked={ classes > 10 }>
+        <div class="pair" class:stacked=classes > 10>
             {section(
                 Picture::Confusion,
                 ().into_any(),

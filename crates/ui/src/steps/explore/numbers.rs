@@ -17,7 +17,9 @@ const ROWS_PER_PAGE: usize = 12;
 pub fn Numbers(study: Study, diagnosis: Arc<Diagnosis>) -> impl IntoView {
     let facts = |facts: Vec<(&'static str, String)>| {
         view! {
-            <dl class="facts dense">{facts.into_iter().map(|(name, value)| fact(name, value)).collect_view()}</dl>
+            <dl class="facts dense">
+                {facts.into_iter().map(|(name, value)| fact(name, value)).collect_view()}
+            </dl>
         }
     };
     let (shape, measures) = (facts(diagnosis.survey.shape()), facts(diagnosis.measures()));

@@ -33,14 +33,21 @@ pub fn view() -> AnyView {
             page.change_import(&|choices| choices.roles.push((own().0, role)));
         };
         let option = move |(place, (role, caption)): (usize, (Role, &'static str))| {
-            view! { <option value=place prop:selected=move || own().1 == role>{caption}</option> }
+            view! {
+                <option value=place prop:selected=move || own().1 == role>
+                    {caption}
+                </option>
+            }
         };
         let cells =
             move || own().2.iter().map(|cell| view! { <span>{shortened(cell, 24)}</span> }).collect_view();
         view! {
             <label class:unused=move || own().1 == Role::Ignored>
                 <strong>{move || shortened(&own().0, 24)}</strong>
-                <select aria-label=move || format!("Role of {}", own().0) on:change:target=move |event| choose(event.target().value())>
+                <select
+                    aria-label=move || format!("Role of {}", own().0)
+                    on:change:target=move |event| choose(event.target().value())
+                >
                     {ROLES.into_iter().enumerate().map(option).collect_view()}
                 </select>
                 {cells}
@@ -48,7 +55,9 @@ pub fn view() -> AnyView {
         }
     };
     view! {
-        <div class="columns">{move || (first.get()..total.get()).take(PER_PAGE).map(column).collect_view()}</div>
+        <div class="columns">
+            {move || (first.get()..total.get()).take(PER_PAGE).map(column).collect_view()}
+        </div>
         <Pager noun="Columns" first size=PER_PAGE total />
     }
     .into_any()

@@ -38,17 +38,33 @@ pub fn view() -> AnyView {
             <div class="heading">
                 <div>
                     <h1>{title}</h1>
-                    <p class="muted">"Check the role of each column. The series below follow every change."</p>
+                    <p class="muted">
+                        "Check the role of each column. The series below follow every change."
+                    </p>
                 </div>
                 <div class="actions">
-                    <button class="quiet" on:click=move |_| {
-                        page.decoding.cancel();
-                        import.close();
-                    }>"Discard"</button>
-                    <button class:primary=move || !is_study() disabled=is_blocked on:click=move |_| page.finish_import(false)>
+                    <button
+                        class="quiet"
+                        on:click=move |_| {
+                            page.decoding.cancel();
+                            import.close();
+                        }
+                    >
+                        "Discard"
+                    </button>
+                    <button
+                        class:primary=move || !is_study()
+                        disabled=is_blocked
+                        on:click=move |_| page.finish_import(false)
+                    >
                         "Import"
                     </button>
-                    <button class="primary" hidden=move || !is_study() disabled=move || is_blocked() || page.training.is_busy() on:click=move |_| page.finish_import(true)>
+                    <button
+                        class="primary"
+                        hidden=move || !is_study()
+                        disabled=move || is_blocked() || page.training.is_busy()
+                        on:click=move |_| page.finish_import(true)
+                    >
                         "Train"
                     </button>
                 </div>
@@ -57,7 +73,9 @@ pub fn view() -> AnyView {
             {columns::view()}
             {settings::view()}
         </section>
-        {move || outcome().and_then(Result::ok).map(|(summary, overview)| result(summary, &overview, is_partial()))}
+        {move || {
+            outcome().and_then(Result::ok).map(|(summary, overview)| result(summary, &overview, is_partial()))
+        }}
     }
     .into_any()
 }

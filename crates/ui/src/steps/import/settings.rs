@@ -92,16 +92,35 @@ pub fn view() -> AnyView {
     view! {
         <div class="settings">
             {list(&LAYOUT, Signal::derive(layout))}
-            {text("Window", "Steps such as 128, seconds such as 2.5s, or none.", Signal::derive(window), set_window)}
-            {list(&OVERLAP, Signal::derive(overlap))}
-            {text("Rate (Hz)", "To resample to, or that rows without times have.", Signal::derive(rate), set_rate)}
-            <div hidden=move || sheets.read().len() < 3>
+            {text(
+                "Window",
+                "Steps such as 128, seconds such as 2.5s, or none.",
+                Signal::derive(window),
+                set_window,
+            )} {list(&OVERLAP, Signal::derive(overlap))}
+            {text(
+                "Rate (Hz)",
+                "To resample to, or that rows without times have.",
+                Signal::derive(rate),
+                set_rate,
+            )} <div hidden=move || sheets.read().len() < 3>
                 <Choice label="Sheet" options=sheets value=sheet on_choose=Callback::new(set_sheet) />
             </div>
         </div>
-        <details open=move || preview().is_some_and(|preview| preview.outcome.as_ref().is_err_and(|error| error.fix.contains("(--d") || error.fix.contains("(--time-unit"))).then_some("")>
+        <details open=move || {
+            preview()
+                .is_some_and(|preview| {
+                    preview
+                        .outcome
+                        .as_ref()
+                        .is_err_and(|error| error.fix.contains("(--d") || error.fix.contains("(--time-unit"))
+                })
+                .then_some("")
+        }>
             <summary>"How times and numbers are written"</summary>
-            <div class="settings">{SPELLINGS.iter().map(|spelling| list(spelling, Signal::stored(None))).collect_view()}</div>
+            <div class="settings">
+                {SPELLINGS.iter().map(|spelling| list(spelling, Signal::stored(None))).collect_view()}
+            </div>
         </details>
     }
     .into_any()
@@ -132,8 +151,12 @@ fn list(List(title, captions, set): &'static List, guess: Signal<Option<usize>>)
     let value = Signal::derive(move || chosen().map(|index| index.to_string()).unwrap_or_default());
     let choose =
         Callback::new(move |index: String| page.change_import(&|choices| set(choices, index.parse().ok())));
-    view! { <div><Choice label=title options=Signal::derive(options) value on_choose=choose /></div> }
-        .into_any()
+    view! {
+        <div>
+            <Choice label=title options=Signal::derive(options) value on_choose=choose />
+        </div>
+    }
+    .into_any()
 }
 
 type Edit = fn(&mut Choices, &str) -> Result<(), &'static str>;
@@ -150,12 +173,18 @@ fn text(title: &'static str, help: &'static str, guess: Signal<Option<String>>, 
                 <span>{title}</span>
                 <input
                     type="text"
-                    placeholder=move || guess.get().map_or("Automatic".to_owned(), |guess| format!("Automatic: {guess}"))
+                    placeholder=move || {
+                        guess.get().map_or("Automatic".to_owned(), |guess| format!("Automatic: {guess}"))
+                    }
                     on:change:target=move |event| change(event.target().value())
                 />
             </label>
-            <p class=move || if mistake.get().is_some() { "wrong" } else { "muted" }>
-                {move || mistake.get().map_or(help.to_owned(), |mistake| format!("{}.", capitalised(mistake)))}
+            <p class=move || {
+                if mistake.get().is_some() { "wrong" } else { "muted" }
+            }>
+                {move || {
+                    mistake.get().map_or(help.to_owned(), |mistake| format!("{}.", capitalised(mistake)))
+                }}
             </p>
         </div>
     }

@@ -1,0 +1,3 @@
+// The same program, built with the networks.
+export * from "./core.js";
+export { default } from "./core.js";
