@@ -109,7 +109,10 @@ fn a_member_added_in_any_way_is_the_one_that_a_straight_run_trains() {
         &"--out",
         &folder.path("three.safetensors"),
     ]);
-    assert!(fs::read(folder.path("three.safetensors")).unwrap() == model("straight"));
+    // The headers differ, since `fit` has no score to put on the card.
+    let arrays =
+        |file: Vec<u8>| file[8 + u64::from_le_bytes(file[..8].try_into().unwrap()) as usize..].to_vec();
+    assert!(arrays(fs::read(folder.path("three.safetensors")).unwrap()) == arrays(model("straight")));
 
     let grown = ensemble(&folder, "grown", &[&"--datasets=Wrist", &"--set=members=3"]);
     assert!(model("grown") == model("straight") && grown["runs"][0]["seconds"][1].is_null());

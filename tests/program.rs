@@ -59,7 +59,10 @@ fn a_saved_model_gives_the_evaluated_labels() {
 fn without_a_test_file_it_cross_validates() {
     let folder = Folder::new();
     let evaluation = json(&[&"evaluate", &folder.train, &"--model", &"dtw"]);
-    assert_eq!(evaluation["protocol"], json!({ "cross_validation": { "folds": 5, "by_group": false } }));
+    assert_eq!(
+        evaluation["protocol"],
+        json!({ "cross_validation": { "folds": 5, "by_group": false, "held_out": "case" } })
+    );
     // A case that met itself in training would always be right.
     assert!((0.5..1.0).contains(&evaluation["accuracy"].as_f64().unwrap()) && evaluation["cases"] == 100);
 }

@@ -103,7 +103,11 @@ impl EnsembleRun<'_> {
         let (timed, clock) = timed(job, self.recipe.members());
         let earlier = if smaller.is_empty() { self.earlier } else { &smaller };
         let (evaluation, model) =
-            block_on(Evaluate::new(self.recipe.clone()).after(earlier, self.problem, &timed))?;
+            block_on(Evaluate { keep_model: true, ..Evaluate::new(self.recipe.clone()) }.after(
+                earlier,
+                self.problem,
+                &timed,
+            ))?;
         let seconds = clock.lock().expect("no member panicked").iter().map(|times| times.1).collect();
         let (finished, stopped) =
             (Finished { inputs: self.inputs(), seconds, evaluation }, self.folder.join(STOPPED));

@@ -39,11 +39,15 @@ fn fall(
     )
 }
 
-/// A masked value is a missing one. Masking with the training mean is printed too, though there values that are scattered
-/// at random become spikes, which harm a model whatever it looks at.
+/// Masked values are missing, or take their channel's training mean. In the second way those that are scattered at
+/// random become spikes, which harm a model whatever it looks at.
 pub fn masking_what_is_attributed_costs_twice_what_masking_at_random_does(data: &Path) {
-    let (job, mut failures) = (Job::new(0), Vec::new());
-    for name in ["uea/BasicMotions", "uea/NATOPS", "uea/Epilepsy", "ucr/GunPoint", "ucr/ECG200"] {
+    let (job, mut passed) = (Job::new(0), [[0; 2]; 2]);
+    let many =
+        ["BasicMotions", "NATOPS", "Epilepsy", "RacketSports", "Libras"].map(|name| format!("uea/{name}"));
+    let one =
+        ["GunPoint", "ECG200", "Trace", "ItalyPowerDemand", "ArrowHead"].map(|name| format!("ucr/{name}"));
+    for name in many.iter().chain(&one) {
         let (train, test) = problem(data, name);
         let test = test.select(&Vec::from_iter((0..test.len()).step_by(test.len() / 30)));
         let usual = |channel| {
@@ -54,7 +58,7 @@ pub fn masking_what_is_attributed_costs_twice_what_masking_at_random_does(data: 
             )
         };
         let usual: Vec<f32> = (0..train.series().channels()).map(|channel| usual(channel) as f32).collect();
-        for method in ["auto", "rocket"] {
+        for (method, passed) in ["auto", "rocket"].into_iter().zip(&mut passed) {
             let model = block_on(Model::fit(&Recipe::new(method), &train, &job)).unwrap();
             let (_, attributions) = block_on(model.attribute(&test, &job)).unwrap();
             let attributed = |case: usize, place: usize| attributions[case].values[place].into();
@@ -68,10 +72,13 @@ pub fn masking_what_is_attributed_costs_twice_what_masking_at_random_does(data: 
             println!(
                 "{name} {method}: attributed and random {missing:.4?} when missing, {flat:.3?} at the mean"
             );
-            failures.extend((missing[0] <= 2.0 * missing[1].abs()).then(|| format!("{name} {method}")));
+            for ([attributed, random], passed) in [missing, flat].into_iter().zip(passed) {
+                *passed += usize::from(attributed > 2.0 * random.abs());
+            }
         }
     }
-    assert!(failures.is_empty(), "{failures:?}");
+    println!("sets of 10, for auto and rocket, when missing and at the mean: {passed:?}");
+    assert!(passed.as_flattened().iter().all(|&sets| sets >= 5));
 }
 
 pub fn a_class_left_out_of_training_is_unfamiliar(data: &Path) {

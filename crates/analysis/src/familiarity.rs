@@ -12,7 +12,7 @@ const QUANTILES: [f32; 7] = [0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98];
 const LAGS: [usize; 10] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32];
 const PER_CHANNEL: usize = SEGMENTS + QUANTILES.len() + 2 * LAGS.len();
 const FOLDS: usize = 10;
-/// The share of held-out training cases that lie beyond the threshold.
+/// The share of known cases that may lie beyond the threshold.
 const FALSE_ALARMS: f64 = 0.03;
 /// Enough for means and a threshold, which keeps a large fit from waiting.
 const MOST_CASES: usize = 4_000;
@@ -121,7 +121,8 @@ impl Familiarity {
             distances.extend(fair.map(|&case| classes.distance(&summaries[case]) as f32));
         }
         distances.sort_unstable_by(f32::total_cmp);
-        let beyond = (FALSE_ALARMS * distances.len() as f64) as usize;
+        // A new case is as likely to take any rank among these, as in conformal prediction.
+        let beyond = ((FALSE_ALARMS * (distances.len() + 1) as f64) as usize).saturating_sub(1);
         let threshold = f64::from(*distances.iter().nth_back(beyond)?).max(1e-3);
         let found = Self { deviations, classes: fit(&[]), threshold };
         (threshold.is_finite() && found.classes.means.iter().all(|mean| mean.is_finite())).then_some(found)

@@ -191,7 +191,11 @@ impl Model {
 
     /// For a member that this fit trained, model files of it alone: with its best weights and with its last.
     pub fn save_member(&self, index: usize) -> Option<[Vec<u8>; 2]> {
-        let card = ModelCard { recipe: self.card.recipe.clone().set("members", 1), ..self.card.clone() };
+        let card = ModelCard {
+            recipe: self.card.recipe.clone().set("members", 1),
+            validation: None,
+            ..self.card.clone()
+        };
         Some(self.classifier.member_alone(index)?.map(|member| self.pack(&card, &*member)))
     }
 

@@ -7,7 +7,9 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use pollster::block_on;
 use serilab_core::{Batch, Dataset, Device, ErrorKind, Job, ParamKind, Pool, Result, Series};
-use serilab_engine::{Evaluate, Model, Predictions, Problem, Recipe, Request, SPECS, params, work_kind};
+use serilab_engine::{
+    Evaluate, Model, ModelCard, Predictions, Problem, Recipe, Request, SPECS, SavedModel, params, work_kind,
+};
 use support::waves;
 
 /// Each method at its defaults, scaled down where they are costly.
@@ -209,7 +211,10 @@ fn test_data_never_reaches_the_model() {
             let request =
                 Evaluate { keep_model: true, ..Evaluate::new(recipe.clone().set("normalize", "train")) };
             let problem = Problem { data: waves(1, 12, 2, |_| 20), test };
-            block_on(request.run(&problem, &on_cpu(0))).unwrap().model.unwrap().bytes
+            let SavedModel { card, bytes, .. } =
+                block_on(request.run(&problem, &on_cpu(0))).unwrap().model.unwrap();
+            let arrays = bytes[8 + u64::from_le_bytes(bytes[..8].try_into().unwrap()) as usize..].to_vec();
+            (ModelCard { validation: None, ..card }, arrays)
         };
         assert!(model(Some(waves(2, 30, 2, |_| 50))) == model(None), "{recipe:?}");
     }

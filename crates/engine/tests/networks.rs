@@ -53,8 +53,9 @@ fn cases_set_aside_are_not_learned_from() {
     let last = *fit(&recipe, &noise(120), &on_cpu()).account().histories[0].epochs.last().unwrap();
     assert!(last.training.accuracy > 0.95 && last.validation.unwrap().accuracy < 0.7, "{last:?}");
 
-    let one_group = noise(12).with_groups(Some(Labels::new([Some("ann"); 12])));
-    let refusal = block_on(Model::fit(&recipe, &one_group, &on_cpu())).err().unwrap();
+    let data = noise(12);
+    let group_per_class = data.clone().with_groups(Some(data.labels().clone()));
+    let refusal = block_on(Model::fit(&recipe, &group_per_class, &on_cpu())).err().unwrap();
     assert!(refusal.fix.contains("`validation`"), "{refusal}");
 }
 

@@ -41,9 +41,10 @@ pub fn suits(head: &str) -> bool {
         |index| 2 * column(index).filter(|cell| !cell.is_empty() && !is_value(cell)).count() > cases.len();
     let numbers =
         |index| column(index).filter_map(|cell| cell.replace(',', ".").parse().ok()).collect::<Vec<f64>>();
-    // By chance, ten values rise once in 3.6 million.
+    // A time or a count. In a few wide rows it may as well be one case of each class.
+    let enough = if reader.width < 12 { 10 } else { 80 };
     let rises =
-        |index| Some(numbers(index)).is_some_and(|all| all.len() >= 10 && all.is_sorted_by(|a, b| a < b));
+        |index| Some(numbers(index)).is_some_and(|all| all.len() >= enough && all.is_sorted_by(|a, b| a < b));
     let is_clock = |cell: &Cow<'_, str>| cell.contains(':') && cell.ends_with(|c: char| c.is_ascii_digit());
     let is_measured = 2 * numbers(0).iter().filter(|number| number.fract() != 0.0).count() > cases.len()
         && 2 * cases.windows(2).filter(|pair| pair[0][0] != pair[1][0]).count() > cases.len();

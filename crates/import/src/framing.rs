@@ -26,16 +26,19 @@ pub struct Framed {
     pub rows: Rows,
     pub stretches: Vec<Stretch>,
     pub reading: Reading,
+    /// The usual time from row to row.
+    pub spacing: Option<f64>,
 }
 
 impl Framed {
-    pub fn new(mut rows: Rows, plan: &Plan, choices: &Choices) -> Result<Self> {
+    /// `spacing` is that of earlier rows, if there were any.
+    pub fn new(mut rows: Rows, plan: &Plan, choices: &Choices, spacing: Option<f64>) -> Result<Self> {
         let mut unit = plan.time_unit(choices);
         if let Some(rate) = choices.rate.filter(|_| rows.times.is_empty()) {
             pace::keep_time(&mut rows, rate);
             unit = Some(1.0);
         }
-        let paces = Paces::of(&mut rows);
+        let paces = Paces::of(&mut rows, spacing);
         let interval =
             interval(paces.usual.map(|length| Interval { length, in_seconds: unit.is_some() }), choices)?;
         let stretches = paces.stretches(&rows, interval);
@@ -44,13 +47,14 @@ impl Framed {
         Ok(Self {
             rows,
             stretches,
+            spacing: paces.usual,
             reading: Reading { window, interval, time_unit: choices.time_unit, ..Reading::new(layout) },
         })
     }
 
     /// Also says what was done, as sentences for the user.
     pub fn cut(self, name: &str, plan: &Plan, choices: &Choices) -> Result<(Dataset, Vec<String>)> {
-        let Self { rows, stretches, reading } = self;
+        let Self { rows, stretches, reading, .. } = self;
         let longest = stretches.iter().map(|stretch| stretch.steps).max().unwrap_or(0);
         if let Some(Window { steps, .. }) = reading.window.filter(|window| window.steps > longest) {
             let problem = format!(

@@ -1,17 +1,16 @@
 //! Cutting windows from rows as they arrive.
 
-use serilab_core::text::quoted;
-use serilab_core::{Dataset, Error, Interval, Job, Labels, Origins, Result, Window};
+use serilab_core::{Dataset, Error, Job, Labels, Origins, Result, Role, Window};
 use serilab_formats::choices::Length;
 use serilab_formats::{Choices, Input};
 
 use crate::columns::Columns;
 use crate::framing::Framed;
 use crate::guess::Plan;
-use crate::pace::{Stretch, between};
+use crate::pace::{ROUNDING, Stretch, between};
 use crate::paths::Path;
 use crate::records::{self, Reach};
-use crate::rows::Rows;
+use crate::rows::{Rows, Run};
 use crate::{describe, read, tables};
 
 /// Guesses wait for this many lines, and a start that cannot be read is given up on after that many.
@@ -26,10 +25,21 @@ pub struct Live {
     /// The lines that were let go, for the numbers in messages.
     passed: usize,
     plan: Option<Plan>,
-    /// The recording and the time in it at which the kept lines take up, and how long after their first row that is.
-    resume: Option<(String, f64, f64)>,
+    next: Option<Next>,
+    /// How often the clock has started again.
     restarts: usize,
     pub notes: Vec<String>,
+}
+
+/// Where the next window starts.
+struct Next {
+    recording: String,
+    time: f64,
+    /// How long after the first kept row that is, and how close a row must be to count as there.
+    lag: f64,
+    slack: f64,
+    /// The usual spacing of the rows, which a few of them could not tell from a gap.
+    spacing: Option<f64>,
 }
 
 impl Live {
@@ -50,7 +60,7 @@ impl Live {
             lines,
             passed: 0,
             plan: None,
-            resume: None,
+            next: None,
             restarts: 0,
             notes,
         })
@@ -58,16 +68,16 @@ impl Live {
 
     /// Takes whole lines, and gives the windows that they complete.
     pub fn push(&mut self, text: &[u8], is_last: bool) -> Result<Option<Dataset>> {
-        let is_filled = |line: &&[u8]| !line.trim_ascii().is_empty();
-        self.passed += text.split_inclusive(|&byte| byte == b'\n').filter(|line| !is_filled(line)).count();
-        self.lines.extend(text.split_inclusive(|&byte| byte == b'\n').filter(is_filled).map(<[u8]>::to_vec));
+        for line in text.split_inclusive(|&byte| byte == b'\n') {
+            if line.trim_ascii().is_empty() { self.passed += 1 } else { self.lines.push(line.to_vec()) }
+        }
         if self.plan.is_none() && (self.lines.len() >= FIRST_LINES[0] || is_last) {
             self.begin().or_else(|error| {
                 if is_last || self.lines.len() > FIRST_LINES[1] { Err(error) } else { Ok(()) }
             })?;
         }
         let Some(plan) = self.plan.take() else { return Ok(None) };
-        let windows = plan.question.clone().map_or_else(|| self.advance(&plan, is_last), Err);
+        let windows = plan.question.clone().map_or_else(|| self.advance(&plan), Err);
         self.plan = Some(plan);
         windows.map_err(|error| Error {
             line: error.line.map(|line| line + self.passed),
@@ -75,110 +85,117 @@ impl Live {
         })
     }
 
-    fn input(&self) -> Input {
-        Input::of_bytes(&self.name, [&self.head[..], &self.lines.concat()].concat())
+    fn path(&self) -> Path {
+        Path::all(&[Input::of_bytes(&self.name, [&self.head[..], &self.lines.concat()].concat())]).remove(0)
     }
 
     fn begin(&mut self) -> Result<()> {
-        let input = self.input();
-        let above = records::sample(&input)?.lines_above;
-        self.plan =
-            Some(Plan::new(Columns::of(&Path::all(&[input]), self.choices.like.as_ref())?, &self.choices));
+        let path = self.path();
+        let above = records::sample(&path.file)?.lines_above;
+        let plan =
+            self.plan.insert(Plan::new(Columns::of(&[path], self.choices.like.as_ref())?, &self.choices));
+        if plan.roles.contains(&Role::ChannelName) {
+            let fix = "Give each channel a column, or read the rows from a file.";
+            plan.question = Some(Error::new("each row holds only one channel", fix));
+        }
         self.head = self.lines.drain(..above.min(self.lines.len())).flatten().collect();
         Ok(())
     }
 
-    fn advance(&mut self, plan: &Plan, is_last: bool) -> Result<Option<Dataset>> {
+    fn advance(&mut self, plan: &Plan) -> Result<Option<Dataset>> {
         if self.lines.len() < 2 {
             return Ok(None);
         }
-        let (input, job, mut rows) = (self.input(), Job::new(0), tables::no_rows(plan));
-        read::append(
-            &mut rows,
-            plan,
-            &Path::all(&[input]).remove(0),
-            &self.choices,
-            &mut Reach::whole(&job, 0),
-        )?;
-        if let Some(run) = rows.runs.iter().find(|run| run.tags.channel.is_some()) {
-            let problem = format!(
-                "a row holds only the channel {}",
-                quoted(run.tags.channel.as_deref().unwrap_or_default())
-            );
-            return Err(Error::new(problem, "Give each channel a column, or read the rows from a file."));
-        }
-        self.take_up(&mut rows);
-        let framed = Framed::new(rows, plan, &self.choices)?;
-        let (Some(window), Some(last)) = (framed.reading.window, framed.stretches.last()) else {
-            return Ok(None);
-        };
-        if framed.stretches.iter().all(|stretch| stretch.steps < window.steps)
-            && !(is_last && self.resume.is_none())
-        {
-            return Ok(None);
-        }
-        let (recording, first) =
-            (last.tags.recording.to_string(), framed.stretches[0].tags.recording.to_string());
-        let (kept, time, lag) = next_start(&framed.rows, last, window, framed.reading.interval);
+        let mut rows = tables::no_rows(plan);
+        read::append(&mut rows, plan, &self.path(), &self.choices, &mut Reach::whole(&Job::new(0), 0))?;
+        self.next.iter().for_each(|next| next.take_up(&mut rows));
+        let framed =
+            Framed::new(rows, plan, &self.choices, self.next.as_ref().and_then(|next| next.spacing))?;
+        let is_full = |window: &Window| framed.stretches.iter().any(|stretch| stretch.steps >= window.steps);
+        let Some(window) = framed.reading.window.filter(is_full) else { return Ok(None) };
+        let first = framed.stretches[0].tags.recording.to_string();
+        let (kept, mut next) = Next::after(&framed, window);
         let (data, _) = framed.cut(&self.name, plan, &self.choices)?;
-        if self.resume.is_none() {
+        if self.next.is_none() {
             self.notes =
                 data.reading.iter().flat_map(|reading| describe::roles(plan, reading, &data)).collect();
             // The rate of the first window holds for all.
-            self.choices.like = data.reading.clone();
+            self.choices.like.clone_from(&data.reading);
         }
-        let (name, offset, _) = self.resume.take().unwrap_or((first.clone(), 0.0, 0.0));
-        let origins = data.origins().expect("windows have origins");
-        let goes_on = |case| origins.recordings.name(case) == Some(&first);
-        let renamed = |own: &str| {
-            if own == first {
-                name.clone()
-            } else if own.starts_with(&format!("{first} (")) {
-                format!("{first} ({})", self.restarts + 2)
-            } else {
-                own.to_owned()
-            }
-        };
-        let origins = Origins {
-            recordings: Labels::new((0..data.len()).map(|case| origins.recordings.name(case).map(renamed))),
-            spans: origins
-                .spans
-                .iter()
-                .enumerate()
-                .map(|(case, span)| span.map(|time| time + if goes_on(case) { offset } else { 0.0 }))
-                .collect(),
-        };
-        self.resume = Some((renamed(&recording), time + if recording == first { offset } else { 0.0 }, lag));
-        self.restarts += usize::from(recording.starts_with(&format!("{first} (")));
-        self.passed += self.lines.drain(..self.lines.len().saturating_sub(kept)).count();
-        Ok(Some(data.with_origins(Some(origins))))
-    }
 
-    /// Moves the first row up to where the next window starts, so that resampling keeps its steps.
-    fn take_up(&self, rows: &mut Rows) {
-        let (Some((_, _, lag)), &[first, second, ..]) = (&self.resume, &rows.times[..]) else { return };
-        if *lag > 0.0 && first + lag < second {
-            let moved: Vec<f32> = rows
-                .row(0)
-                .iter()
-                .zip(rows.row(1))
-                .map(|(&a, &b)| between(a, b, lag / (second - first)))
-                .collect();
-            rows.values[..moved.len()].copy_from_slice(&moved);
-            rows.times[0] += lag;
-        }
+        // Names and times count from the kept lines, and are carried back to the start of the input.
+        let (name, offset) =
+            self.next.take().map_or((first.clone(), 0.0), |last| (last.recording, last.time));
+        let restarts = |own: &str| {
+            own.strip_prefix(&first)?.strip_prefix(" (")?.strip_suffix(')')?.parse::<usize>().ok()
+        };
+        let renamed = |own: &str| match restarts(own) {
+            _ if own == first => (name.clone(), offset),
+            Some(number) => (format!("{first} ({})", self.restarts + number), 0.0),
+            None => (own.to_owned(), 0.0),
+        };
+        let origins = data.origins().expect("windows have origins");
+        let (names, offsets): (Vec<_>, Vec<_>) =
+            (0..data.len()).filter_map(|case| origins.recordings.name(case)).map(renamed).unzip();
+        let spans =
+            origins.spans.iter().zip(offsets).map(|(span, offset)| span.map(|time| time + offset)).collect();
+        let (added, (recording, offset)) =
+            (restarts(&next.recording).map_or(0, |number| number - 1), renamed(&next.recording));
+        (next.recording, next.time) = (recording, next.time + offset);
+        (self.next, self.restarts) = (Some(next), self.restarts + added);
+        self.passed += self.lines.drain(..self.lines.len().saturating_sub(kept)).count();
+        Ok(Some(
+            data.with_origins(Some(Origins { recordings: Labels::new(names.into_iter().map(Some)), spans })),
+        ))
     }
 }
 
-/// For the first window of the last stretch that is not complete: the rows that it needs from the end, its time, and how
-/// long after the first of those rows that is.
-fn next_start(rows: &Rows, last: &Stretch, window: Window, interval: Option<Interval>) -> (usize, f64, f64) {
-    let step = (last.steps + 1).saturating_sub(window.steps).div_ceil(window.stride) * window.stride;
-    let elapsed = step as f64 * interval.map_or(1.0, |interval| interval.length);
-    if last.is_even {
-        return (last.rows.len().saturating_sub(step), last.start + elapsed, 0.0);
+impl Next {
+    /// The first window of the last stretch that is not full, and how many of the last rows it needs.
+    fn after(Framed { rows, stretches, reading, spacing }: &Framed, window: Window) -> (usize, Self) {
+        let Stretch { rows: own, tags, start, steps, is_even } = &stretches[stretches.len() - 1];
+        let step = (steps + 1).saturating_sub(window.steps).div_ceil(window.stride) * window.stride;
+        let interval = reading.interval.map_or(1.0, |interval| interval.length);
+        let (elapsed, slack) = (step as f64 * interval, interval * if *is_even { ROUNDING } else { 1e-4 });
+        let (row, lag) = match rows.times.get(own.clone()) {
+            None => (step, 0.0),
+            // The last row stays even if it is used up, to tell whether a gap follows.
+            Some(_) if *is_even => (step.min(own.len() - 1), if step < own.len() { 0.0 } else { interval }),
+            Some(times) => {
+                let row = times.partition_point(|&time| time - times[0] <= elapsed + slack) - 1;
+                (row, elapsed - (times[row] - times[0]))
+            }
+        };
+        (
+            own.len() - row,
+            Self {
+                recording: tags.recording.to_string(),
+                time: start + elapsed,
+                lag,
+                slack,
+                spacing: *spacing,
+            },
+        )
     }
-    let times = &rows.times[last.rows.clone()];
-    let row = times.partition_point(|&time| time - times[0] <= elapsed).saturating_sub(1);
-    (times.len() - row, last.start + elapsed, elapsed - (times[row] - times[0]))
+
+    /// Moves the first row up to where the window starts, so that resampling keeps its steps.
+    fn take_up(&self, rows: &mut Rows) {
+        let &[first, second, ..] = &rows.times[..] else { return };
+        if self.lag <= self.slack {
+            return;
+        }
+        if (first + self.lag - second).abs() <= self.slack {
+            let rest = rows
+                .runs
+                .iter()
+                .map(|run| Run { rows: run.rows.start.max(1)..run.rows.end, tags: run.tags.clone() });
+            *rows = rows.gathered(rest.filter(|run| !run.rows.is_empty()));
+        } else {
+            let share = (self.lag / (second - first)).clamp(0.0, 1.0);
+            let moved: Vec<f32> =
+                rows.row(0).iter().zip(rows.row(1)).map(|(&a, &b)| between(a, b, share)).collect();
+            rows.values[..moved.len()].copy_from_slice(&moved);
+            rows.times[0] += self.lag;
+        }
+    }
 }

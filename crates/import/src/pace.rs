@@ -10,7 +10,7 @@ use crate::rows::{Rows, Run, Tags, extent};
 /// A pause of more than this many usual spacings is a gap.
 const GAP: f64 = 5.0;
 /// Rounding alone makes spacings differ by this much, as at 128 Hz in whole milliseconds.
-const ROUNDING: f64 = 0.15;
+pub const ROUNDING: f64 = 0.15;
 const SAMPLED: usize = 4_000;
 
 /// Rows of one recording and one label, without a gap.
@@ -87,12 +87,12 @@ pub struct Paces {
 
 impl Paces {
     /// Also drops a time that never moves.
-    pub fn of(rows: &mut Rows) -> Self {
+    pub fn of(rows: &mut Rows, known: Option<f64>) -> Self {
         let extents: Vec<Range<usize>> = rows.recordings().map(extent).collect();
         let pace = |extent: &Range<usize>| {
             let times = rows.times.get_mut(extent.clone())?;
             refine(times);
-            spacing(times)
+            known.or_else(|| spacing(times))
         };
         let own: Vec<Option<f64>> = extents.iter().map(pace).collect();
         let usual = typical(

@@ -87,8 +87,11 @@ impl Import<'_, '_> {
             }
             _ => {
                 let rows = self.rows(plans, sensors)?;
-                let (data, notes) =
-                    Framed::new(rows, &plans[0], self.choices)?.cut(self.name, &plans[0], self.choices)?;
+                let (data, notes) = Framed::new(rows, &plans[0], self.choices, None)?.cut(
+                    self.name,
+                    &plans[0],
+                    self.choices,
+                )?;
                 self.notes.splice(..0, notes);
                 data
             }

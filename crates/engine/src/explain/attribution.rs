@@ -16,8 +16,6 @@ use crate::Model;
 
 /// A class that is a tenth further away counts as about a third as likely.
 const NEARNESS: f64 = 10.0;
-/// A blur reaches this fraction of a case, twice over.
-const BLUR: usize = 32;
 /// Trees give many classes no vote at all, which must not count as infinitely unlikely.
 const LEAST_VOTE: f64 = 0.02;
 
@@ -130,7 +128,7 @@ impl Model {
         let mut values = vec![0.0; self.card().channels * steps];
         for (place, parts) in parts.chunks(parts.len() / self.pipeline.channels()).enumerate() {
             values[self.pipeline.source_of(place) * steps..][..steps]
-                .copy_from_slice(&blurred(&shared_out(parts, steps)));
+                .copy_from_slice(&shared_out(parts, steps));
         }
         values
     }
@@ -145,24 +143,6 @@ fn emphasis(map: &Array2<f32>, contrast: &[f64], steps: usize) -> Vec<f32> {
     let moments = shared_out(&map.rows().into_iter().map(at_step).collect::<Vec<_>>(), steps);
     let top = moments.iter().fold(f32::MIN_POSITIVE, |top, moment| top.max(moment.abs()));
     moments.iter().map(|moment| 0.25 + (moment / top).max(0.0)).collect()
-}
-
-/// Dilated filters leave a comb of single values, so each part is shared with its neighbours. The total stays.
-fn blurred(parts: &[f32]) -> Vec<f32> {
-    let once = |parts: &[f32]| {
-        let (reach, mut changes) = (parts.len().div_ceil(BLUR), vec![0.0; parts.len() + 1]);
-        for (step, &part) in parts.iter().enumerate() {
-            let (start, end) = (step.saturating_sub(reach), parts.len().min(step + reach + 1));
-            changes[start] += f64::from(part) / (end - start) as f64;
-            changes[end] -= f64::from(part) / (end - start) as f64;
-        }
-        let running = |sum: &mut f64, change: &f64| {
-            *sum += change;
-            Some(*sum as f32)
-        };
-        changes[..parts.len()].iter().scan(0.0, running).collect::<Vec<f32>>()
-    };
-    once(&once(parts))
 }
 
 /// The same total over another number of steps.

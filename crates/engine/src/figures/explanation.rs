@@ -16,6 +16,13 @@ fn line(name: String, ink: Ink, points: Vec<(f64, f64)>) -> Curve {
     Curve { name, ink, points, band: Vec::new(), case: None }
 }
 
+/// Dilated filters leave a comb of single values, so each shade also takes in its neighbours.
+fn blurred(parts: &[f32]) -> Vec<f32> {
+    let reach = parts.len() / 40;
+    let near = |at: usize| &parts[at.saturating_sub(reach)..parts.len().min(at + reach + 1)];
+    (0..parts.len()).map(|at| near(at).iter().sum::<f32>() / near(at).len() as f32).collect()
+}
+
 pub fn reasons(reasons: &Reasons) -> Exhibit {
     let Reasons { case, classes, class, rival, shown, nearest, .. } = reasons;
     let (name, other) = (quoted(&classes[*class]), quoted(&classes[*rival]));
@@ -44,12 +51,11 @@ pub fn reasons(reasons: &Reasons) -> Exhibit {
             curves: curves.collect(),
         }
     };
-    let top = shown
-        .iter()
-        .flat_map(|channel| &channel.attribution)
-        .fold(f32::MIN_POSITIVE, |top, part| top.max(part.abs()));
-    let shades = shown.iter().map(|ShownChannel { attribution: parts, steps, .. }| {
-        let edge = |at: usize| at as f64 * *steps as f64 / parts.len() as f64 - 0.5;
+    let parts: Vec<Vec<f32>> = shown.iter().map(|channel| blurred(&channel.attribution)).collect();
+    let (top, steps) =
+        (parts.iter().flatten().fold(f32::MIN_POSITIVE, |top, part| top.max(part.abs())), shown[0].steps);
+    let shades = parts.iter().map(|parts| {
+        let edge = |at: usize| at as f64 * steps as f64 / parts.len() as f64 - 0.5;
         let shade = |(at, &part): (usize, &f32)| Shade {
             steps: Span(edge(at), edge(at + 1)),
             ink: Ink::Class(if part > 0.0 { *class } else { *rival }),

@@ -1,5 +1,6 @@
 use rand::RngExt;
 use serilab_core::random;
+use serilab_import::Live;
 
 use super::*;
 
@@ -89,4 +90,45 @@ fn seconds_need_a_known_rate_and_a_window_must_fit() {
     assert!(read(&text, &seconds).unwrap_err().fix.contains("--rate"));
     assert_eq!(read(&text, &Choices { rate: Some(10.0), ..seconds }).unwrap().series().steps(0), 20);
     assert!(read(&text, &windows_of(51, 0.0)).unwrap_err().problem.contains("has 50"));
+}
+
+#[test]
+fn rows_that_arrive_in_any_pieces_give_the_files_windows() {
+    for seed in 0..60 {
+        let rng = &mut random(seed, "live", 0);
+        let (jitter, loss) = ([0.0, 0.6][seed as usize % 2], [0.0, 0.1][seed as usize / 2 % 2]);
+        let train = table("time,x,label", 99, |row| format!("{},{},a", row as f64 / 20.0, wobble(row)));
+        let like = Choices {
+            like: read(train, &windows_of(10, [0.0, 0.5, 0.8][seed as usize % 3])).unwrap().reading,
+            ..Choices::default()
+        };
+        let mut lines = vec!["Logger 3\n".to_owned(), "time,subject,x\n".to_owned()];
+        for row in (0..200).filter(|row| !(70..90).contains(row)) {
+            let time = (row as f64 + jitter * rng.random::<f64>()) / 20.0;
+            lines.extend(
+                (!rng.random_bool(loss)).then(|| format!("{time},s{},{}\r\n", row / 150, wobble(row))),
+            );
+        }
+        let (whole, mut live) = (read(lines.concat(), &like).unwrap(), Live::new("table.csv", like).unwrap());
+        let mut pieces: Vec<Dataset> = lines
+            .chunks(rng.random_range(1..30))
+            .filter_map(|lines| live.push(lines.concat().as_bytes(), false).unwrap())
+            .collect();
+        pieces.extend(live.push(b"", true).unwrap());
+        let numbers = |data: &Dataset| {
+            let case = |case: usize| {
+                data.series()
+                    .case_values(case)
+                    .iter()
+                    .map(|&value| value.into())
+                    .chain(data.origins().unwrap().spans[case])
+            };
+            (0..data.len()).flat_map(case).collect::<Vec<f64>>()
+        };
+        let (found, expected) = (pieces.iter().flat_map(numbers).collect::<Vec<_>>(), numbers(&whole));
+        assert!(
+            found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-2),
+            "seed {seed}"
+        );
+    }
 }
