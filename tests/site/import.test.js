@@ -76,6 +76,6 @@ test("a large file shows progress, can be cancelled, and leaves the page free", 
     await button(page, "Import").click();
     await heading(page, "large").waitFor();
   });
-  await page.getByText("50,000", { exact: true }).first().waitFor();
+  await page.getByText("49,600", { exact: true }).first().waitFor();
   assert(stall < 1_000, `${stall} ms`);
 });

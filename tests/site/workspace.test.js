@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
-import { button, download, drop, heading, step, train, visit, waves } from "./harness.js";
+import { fileURLToPath } from "node:url";
+import { button, download, drop, heading, recording, step, train, visit, waves } from "./harness.js";
 
 test("an exported workspace comes back whole, once, and beside what is there", async (t) => {
   const { page, file } = await visit(t);
@@ -34,4 +35,18 @@ test("full storage is explained, and the work can still be exported", async (t) 
   await drop(page, file("waves.ts", waves()));
   await page.getByRole("alert").getByText("Its storage is full").waitFor();
   assert(readFileSync(await download(page, button(page, "Export workspace"))).includes("waves.ts"));
+});
+
+test("a workspace of the first format opens, and its model reads a raw recording", async (t) => {
+  const { page, file } = await visit(t);
+  await drop(page, fileURLToPath(new URL("../fixtures/workspace-1.serilab", import.meta.url)));
+  await heading(page, "walk").waitFor();
+  await step(page, "Train");
+  assert.equal(await page.getByTestId("accuracy").textContent(), "100.0%");
+  assert.equal(await page.getByTestId("subjects").getByRole("row").count(), 4);
+  await step(page, "Explain");
+  await heading(page, "Case 0 is taken for “slow”").waitFor();
+  await step(page, "Predict");
+  await drop(page, file("new.csv", recording({ subjects: 1, rows: 160, seed: 8 })));
+  await page.getByText("6 of 6 agree").waitFor();
 });

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serilab_core::text::{count, listed, number, percent, quoted};
 use serilab_core::{Dataset, Interval, Layout, Reading, Role};
 use serilab_formats::Choices;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::cut::Cutter;
 use crate::guess::Plan;
@@ -104,7 +105,9 @@ pub fn near_twins(data: &Dataset) -> Vec<String> {
         let mut seen = BTreeMap::new();
         let mut words =
             names.iter().filter(|name| name.chars().any(char::is_alphabetic) && !name.contains('+'));
-        let (first, second) = words.find_map(|name| Some((seen.insert(words::split(name), name)?, name)))?;
+        let (first, second) = words.find_map(|name| {
+            Some((seen.insert(words::split(&name.nfkc().collect::<String>()), name)?, name))
+        })?;
         Some(format!(
             "{} and {} count as two {kind}. If they are one, spell them alike.",
             quoted(first),

@@ -33,6 +33,8 @@ pub struct Live {
 
 /// Where the next window starts.
 struct Next {
+    /// As the kept rows name it, and as it is called after any restarts of the clock.
+    source: String,
     recording: String,
     time: f64,
     /// How long after the first kept row that is, and how close a row must be to count as there.
@@ -113,7 +115,10 @@ impl Live {
             Framed::new(rows, plan, &self.choices, self.next.as_ref().and_then(|next| next.spacing))?;
         let is_full = |window: &Window| framed.stretches.iter().any(|stretch| stretch.steps >= window.steps);
         let Some(window) = framed.reading.window.filter(is_full) else { return Ok(None) };
-        let first = framed.stretches[0].tags.recording.to_string();
+        let first = self
+            .next
+            .as_ref()
+            .map_or_else(|| framed.rows.runs[0].tags.recording.to_string(), |next| next.source.clone());
         let (kept, mut next) = Next::after(&framed, window);
         let (data, _) = framed.cut(&self.name, plan, &self.choices)?;
         if self.next.is_none() {
@@ -169,6 +174,7 @@ impl Next {
         (
             own.len() - row,
             Self {
+                source: rows.runs[rows.runs.len() - 1].tags.recording.to_string(),
                 recording: tags.recording.to_string(),
                 time: start + elapsed,
                 lag,
@@ -180,22 +186,29 @@ impl Next {
 
     /// Moves the first row up to where the window starts, so that resampling keeps its steps.
     fn take_up(&self, rows: &mut Rows) {
-        let &[first, second, ..] = &rows.times[..] else { return };
-        if self.lag <= self.slack {
+        let Some(start) = rows.times.first().map(|first| first + self.lag).filter(|_| self.lag > self.slack)
+        else {
             return;
-        }
-        if (first + self.lag - second).abs() <= self.slack {
-            let rest = rows
-                .runs
-                .iter()
-                .map(|run| Run { rows: run.rows.start.max(1)..run.rows.end, tags: run.tags.clone() });
-            *rows = rows.gathered(rest.filter(|run| !run.rows.is_empty()));
-        } else {
-            let share = (self.lag / (second - first)).clamp(0.0, 1.0);
+        };
+        let passed = rows
+            .times
+            .windows(2)
+            .take_while(|pair| (pair[0]..=start + self.slack).contains(&pair[1]))
+            .count();
+        let rest = rows
+            .runs
+            .iter()
+            .map(|run| Run { rows: run.rows.start.max(passed)..run.rows.end, tags: run.tags.clone() });
+        *rows = rows.gathered(rest.filter(|run| !run.rows.is_empty()));
+        if let &[first, second, ..] = &rows.times[..]
+            && start - first > self.slack
+            && rows.runs[0].tags.recording[..] == self.source
+        {
+            let share = ((start - first) / (second - first)).clamp(0.0, 1.0);
             let moved: Vec<f32> =
                 rows.row(0).iter().zip(rows.row(1)).map(|(&a, &b)| between(a, b, share)).collect();
             rows.values[..moved.len()].copy_from_slice(&moved);
-            rows.times[0] += self.lag;
+            rows.times[0] = start;
         }
     }
 }

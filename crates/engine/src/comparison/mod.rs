@@ -19,6 +19,7 @@ use serilab_core::{Error, Result};
 pub use figures::Plate;
 pub use measures::{DIAGNOSTICS, Measures, SHAPE};
 pub use provenance::Provenance;
+pub use published::SUFFIX as PUBLISHED_SUFFIX;
 pub use results::{Cell, Gatherer, Results, Trial};
 
 /// Far above any paper's. Every pair of methods is tested.

@@ -237,19 +237,16 @@ pub fn timeline(timeline: &Timeline<'_>, recording: &str, in_seconds: bool) -> S
     let segments = timeline.segments().into_iter().filter(|segment| segment.recording == recording);
     let shades = segments.map(|segment| Shade {
         steps: Span(segment.start, segment.end),
-        ink: ink(&Some(segment.label), classes),
+        ink: if segment.unfamiliar > 0.5 { Ink::Muted } else { ink(&Some(segment.label), classes) },
         strength: 0.45,
     });
     let panel =
         Panel { title: recording.to_owned(), curves: classes.iter().enumerate().map(curve).collect() };
+    let mut keys = class_keys(classes);
+    keys.push(Key { name: "Mostly unfamiliar".to_owned(), ink: Ink::Muted, shape: Shape::Block });
     let x_title = if in_seconds { "Second" } else { "Time" };
     Shaded {
         shades: vec![shades.collect()],
-        curves: Curves {
-            panels: vec![panel],
-            keys: class_keys(classes),
-            x_title,
-            y_title: "Probability (%)",
-        },
+        curves: Curves { panels: vec![panel], keys, x_title, y_title: "Probability (%)" },
     }
 }

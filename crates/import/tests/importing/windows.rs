@@ -94,9 +94,9 @@ fn seconds_need_a_known_rate_and_a_window_must_fit() {
 
 #[test]
 fn rows_that_arrive_in_any_pieces_give_the_files_windows() {
-    for seed in 0..60 {
+    for seed in 0..120 {
         let rng = &mut random(seed, "live", 0);
-        let (jitter, loss) = ([0.0, 0.6][seed as usize % 2], [0.0, 0.1][seed as usize / 2 % 2]);
+        let (jitter, loss) = ([0.0, 0.6][seed as usize % 2], [0.0, 0.2][seed as usize / 2 % 2]);
         let train = table("time,x,label", 99, |row| format!("{},{},a", row as f64 / 20.0, wobble(row)));
         let like = Choices {
             like: read(train, &windows_of(10, [0.0, 0.5, 0.8][seed as usize % 3])).unwrap().reading,
@@ -106,7 +106,8 @@ fn rows_that_arrive_in_any_pieces_give_the_files_windows() {
         for row in (0..200).filter(|row| !(70..90).contains(row)) {
             let time = (row as f64 + jitter * rng.random::<f64>()) / 20.0;
             lines.extend(
-                (!rng.random_bool(loss)).then(|| format!("{time},s{},{}\r\n", row / 150, wobble(row))),
+                (row % 2 == 0 || !rng.random_bool(loss))
+                    .then(|| format!("{time},s{},{}\r\n", row / 150, wobble(row))),
             );
         }
         let (whole, mut live) = (read(lines.concat(), &like).unwrap(), Live::new("table.csv", like).unwrap());

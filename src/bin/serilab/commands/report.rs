@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 use serilab::archive::Archive;
 use serilab::benchmark::Folder;
-use serilab::comparison::{Comparison, Gatherer, Measures, Results, Standing};
+use serilab::comparison::{Comparison, Gatherer, Measures, PUBLISHED_SUFFIX, Results, Standing};
 use serilab::fetch::catalogue;
 use serilab::{Diagnose, Error, Result, Sheet, files, formats};
 use serilab_core::text::{count, quoted};
@@ -82,7 +82,7 @@ pub fn gather(sources: &[PathBuf]) -> Result<Results> {
 /// An empty list keeps everything. A method's name also stands for the published method of that name.
 pub fn keep(results: &mut Results, methods: &[String], datasets: &[String]) -> Result<()> {
     let is = |wanted: &String, name: &str| {
-        [name, name.trim_end_matches(" (published)")]
+        [name, name.trim_end_matches(PUBLISHED_SUFFIX)]
             .iter()
             .any(|name| name.eq_ignore_ascii_case(wanted.trim()))
     };

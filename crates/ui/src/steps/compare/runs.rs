@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use serilab_analysis::significance::LEVEL;
 use serilab_core::order::sorted;
 use serilab_core::text::{duration, percent};
 use serilab_engine::{Recipe, SPECS};
@@ -11,8 +12,6 @@ use super::repeats::Repeats;
 use crate::parts::Outcome;
 use crate::state::page;
 use crate::state::records::{DataSet, Run};
-
-const LEVEL: f64 = 0.05;
 
 #[component]
 pub fn Runs(set: DataSet) -> impl IntoView {

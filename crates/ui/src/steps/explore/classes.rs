@@ -48,9 +48,10 @@ pub fn Classes(study: Study, diagnosis: Arc<Diagnosis>) -> impl IntoView {
             move |class| pair.write().1 = class,
         )}
     };
+    let is_wide = classes > 10;
     view! {
         {case_map(study, diagnosis.clone())}
-        <div class="pair" class:stacked=classes > 10>
+        <div class="pair" class:stacked=is_wide>
             {section(
                 Picture::Confusion,
                 ().into_any(),
