@@ -13,7 +13,6 @@ from pathlib import Path
 
 import compare
 import peers
-from aeon.classification.convolution_based import RocketClassifier
 
 TRIES = 21
 
@@ -22,7 +21,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     train, test = compare.pair(parser.parse_args().data, "BasicMotions")
-    peer, case = RocketClassifier().fit(*peers.load(train)), peers.load(test)[0][:1]
+    peer, case = peers.RocketClassifier().fit(*peers.load(train)), peers.load(test)[0][:1]
     peer.predict(case)
     theirs = statistics.median(compare.seconds(lambda: peer.predict(case)) for _ in range(TRIES))
     lines = test.read_text(encoding="utf-8").splitlines()

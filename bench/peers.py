@@ -11,6 +11,7 @@ from aeon.classification.interval_based import QUANTClassifier
 from aeon.datasets import load_from_ts_file, load_from_tsv_file
 from dtaidistance import dtw, dtw_ndim
 
+RocketClassifier = family.RocketClassifier
 Array = Any
 Split = tuple[Array, Array]
 Peer = Callable[[Split, Array], Array]
