@@ -168,8 +168,13 @@ impl Evaluate {
         }
         let (mut model, done) = last.expect("the first fold always counts");
         if self.keep_model && !trial.partial {
-            let whole =
-                Model::fit(&trial.recipe, train, &job.part(folds.len(), parts).stage("Final model")).await?;
+            let whole = Model::fit_fold(
+                &[],
+                &trial.recipe,
+                train,
+                &job.part(folds.len(), parts).stage("Final model"),
+            )
+            .await?;
             trial.partial = whole.account().partial;
             if !trial.partial {
                 let selected = whole.selection_notes(train).into_iter();

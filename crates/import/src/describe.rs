@@ -8,7 +8,7 @@ use serilab_formats::Choices;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::cut::Cutter;
-use crate::guess::Plan;
+use crate::plan::Plan;
 use crate::words;
 
 pub fn roles(plan: &Plan, reading: &Reading, data: &Dataset) -> Vec<String> {

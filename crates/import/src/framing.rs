@@ -9,8 +9,8 @@ use serilab_formats::choices::Length;
 
 use crate::cut::Cutter;
 use crate::describe;
-use crate::guess::Plan;
-use crate::pace::{self, Paces, Stretch, typical};
+use crate::pace::{self, Habit, Paces, Stretch, typical};
+use crate::plan::Plan;
 use crate::rows::Rows;
 
 const USUAL_SECONDS: f64 = 4.0;
@@ -26,28 +26,30 @@ pub struct Framed {
     pub rows: Rows,
     pub stretches: Vec<Stretch>,
     pub reading: Reading,
-    /// The usual time from row to row.
-    pub spacing: Option<f64>,
+    pub habit: Option<Habit>,
 }
 
 impl Framed {
-    /// `spacing` is that of earlier rows, if there were any.
-    pub fn new(mut rows: Rows, plan: &Plan, choices: &Choices, spacing: Option<f64>) -> Result<Self> {
+    /// `habit` is that of earlier rows, if there were any.
+    pub fn new(mut rows: Rows, plan: &Plan, choices: &Choices, habit: Option<Habit>) -> Result<Self> {
         let mut unit = plan.time_unit(choices);
         if let Some(rate) = choices.rate.filter(|_| rows.times.is_empty()) {
             pace::keep_time(&mut rows, rate);
             unit = Some(1.0);
         }
-        let paces = Paces::of(&mut rows, spacing);
+        let paces = Paces::of(&mut rows, habit);
         let interval =
             interval(paces.usual.map(|length| Interval { length, in_seconds: unit.is_some() }), choices)?;
         let stretches = paces.stretches(&rows, interval);
         let window = window(&stretches, plan.layout, interval, choices)?;
+        let habit = paces
+            .usual
+            .map(|spacing| Habit { spacing, is_even: stretches.iter().all(|stretch| stretch.is_even) });
         let layout = if window.is_some() { Layout::Continuous } else { plan.layout };
         Ok(Self {
             rows,
             stretches,
-            spacing: paces.usual,
+            habit,
             reading: Reading { window, interval, time_unit: choices.time_unit, ..Reading::new(layout) },
         })
     }

@@ -1,134 +1,38 @@
-//! A role for every column: as chosen, else as in the training data, else by its name, else by its cells.
+//! The steps by which columns get their roles.
 
 use serilab_core::text::{key, listed, quoted};
 use serilab_core::{Error, Layout, Reading, Result, Role};
 use serilab_formats::Choices;
-use serilab_formats::choices::{NO_COLUMN, seconds_in};
+use serilab_formats::choices::NO_COLUMN;
 
 use crate::cells::Kind;
 use crate::columns::{Column, Columns};
-use crate::layout;
 use crate::paths::{FOLDER, NAME};
-use crate::words::{self, *};
+use crate::words::*;
 
-pub struct Plan {
-    pub columns: Columns,
-    pub layout: Layout,
-    pub roles: Vec<Role>,
-    /// What the user must settle first, if anything.
-    pub question: Option<Error>,
-    /// Whether the subjects are only a column of text that had no other role, which the whole table must bear out.
-    pub has_a_doubtful_group: bool,
-}
-
-impl Plan {
-    pub fn new(columns: Columns, choices: &Choices) -> Self {
-        let mut guess = Guess {
-            columns: &columns,
-            roles: vec![None; columns.all.len()],
-            settled: Vec::new(),
-            question: None,
-        };
-        guess.question = guess.heed(choices).err();
-        let like = choices.like.as_ref().filter(|like| like.headed == columns.headed);
-        let inherits = like.is_some_and(|like| guess.inherit(like));
-        if columns.headed {
-            guess.by_names();
-        } else if !inherits && choices.shape.is_some_and(|shape| shape.channels == columns.all.len()) {
-            guess.roles.iter_mut().for_each(|role| *role = role.or(Some(Role::Channel)));
-        }
-        guess.time_by_cells(choices.layout);
-        let told = choices.layout.map(|layout| layout == Layout::Wide).or(choices.window.map(|_| false));
-        let found = layout::is_wide(&columns, &guess.roles).or(like.map(|like| like.layout == Layout::Wide));
-        let has_its_channels = choices.shape.is_some_and(|shape| {
-            guess.free(|column| column.kind == Kind::Number).len()
-                + guess.roles.iter().filter(|&&role| role == Some(Role::Channel)).count()
-                == shape.channels
-        });
-        let is_wide =
-            told.or((inherits || has_its_channels).then_some(false)).or(found).unwrap_or_else(|| {
-                guess.ask(
-                    "a row could be a whole case, or one step of a recording".into(),
-                    "Choose the layout (--layout wide or continuous).",
-                );
-                false
-            });
-        let is_training = choices.like.is_none() && choices.shape.is_none();
-        if is_training || !columns.headed {
-            guess.label_by_cells(is_wide);
-            guess.group_by_cells(is_wide);
-        }
-        let is_name = |column: &Column| {
-            !column.in_path
-                && column.kind == Kind::Text
-                && column.repeats()
-                && !mentions(&column.name, &[&LABELS.concat()[..], &REMARKS].concat())
-        };
-        let stranger = guess
-            .free(is_name)
-            .into_iter()
-            .next()
-            .filter(|_| is_training && !guess.settled.contains(&Role::Group));
-        stranger.into_iter().for_each(|index| guess.give(index, Role::Group));
-        let roles = guess.rest(is_wide, inherits || choices.only_chosen_channels);
-        let layout = choices.layout.unwrap_or(match () {
-            _ if is_wide => Layout::Wide,
-            _ if roles.contains(&Role::Case) => Layout::Long,
-            _ if columns.files > 1 => Layout::Recordings,
-            _ => Layout::Continuous,
-        });
-        let question = guess.question;
-        Self { columns, layout, roles, question, has_a_doubtful_group: stranger.is_some() }
-    }
-
-    /// As a [`Reading`] has them.
-    pub fn listed(&self) -> Vec<(String, Role)> {
-        let columns =
-            self.columns.all.iter().zip(&self.roles).map(|(column, &role)| (column.name.clone(), role));
-        columns.filter(|&(_, role)| role != Role::Channel || self.layout != Layout::Wide).collect()
-    }
-
-    pub fn with(&self, role: Role) -> impl Iterator<Item = (usize, &Column)> {
-        self.columns.all.iter().enumerate().filter(move |&(index, _)| self.roles[index] == role)
-    }
-
-    /// The seconds in one unit of the time column, if anything tells.
-    pub fn time_unit(&self, choices: &Choices) -> Option<f64> {
-        let (_, time) = self.with(Role::Time).next()?;
-        let named = words::split(&time.name).into_iter().find_map(|word| match word.as_str() {
-            "sec" | "secs" | "seconds" => Some(1.0),
-            "millis" | "milliseconds" | "msec" => Some(1e-3),
-            "µs" | "micros" => Some(1e-6),
-            unit => seconds_in(unit),
-        });
-        let step = time.steps().into_iter().map(f64::abs).fold(f64::INFINITY, f64::min);
-        let first = time.numbers.iter().copied().find(|number| number.is_finite()).unwrap_or(0.0);
-        // Unix times from 2001 to 2065, and the day numbers of spreadsheets.
-        let unix = [1.0, 1e-3, 1e-6, 1e-9].into_iter().find(|unit| (1e9..3e9).contains(&(first * unit)));
-        let serial = ((3e4..6e4).contains(&first) && step < 1e-3).then_some(86_400.0);
-        match time.kind {
-            Kind::Clock => Some(1.0),
-            _ => choices
-                .time_unit
-                .or(named)
-                .or(unix)
-                .or(serial)
-                .or(choices.like.as_ref().and_then(|like| like.time_unit))
-                .or((step < 1.0).then_some(1.0)),
-        }
-    }
-}
-
-struct Guess<'a> {
+pub struct Guess<'a> {
     columns: &'a Columns,
-    roles: Vec<Option<Role>>,
+    pub roles: Vec<Option<Role>>,
     /// The roles that no further column may take.
     settled: Vec<Role>,
-    question: Option<Error>,
+    pub question: Option<Error>,
 }
 
 impl<'a> Guess<'a> {
-    fn ask(&mut self, problem: String, fix: &str) {
+    /// With the roles that were chosen.
+    pub fn new(columns: &'a Columns, choices: &Choices) -> Self {
+        let mut guess =
+            Self { columns, roles: vec![None; columns.all.len()], settled: Vec::new(), question: None };
+        guess.question = guess.heed(choices).err();
+        guess
+    }
+
+    pub fn possible_channels(&self) -> usize {
+        let given = self.roles.iter().filter(|&&role| role == Some(Role::Channel)).count();
+        given + self.free(|column| column.kind == Kind::Number).len()
+    }
+
+    pub fn ask(&mut self, problem: String, fix: &str) {
         self.question.get_or_insert_with(|| Error::new(problem, fix));
     }
 
@@ -200,7 +104,7 @@ impl<'a> Guess<'a> {
     }
 
     /// Says whether the channels are now known.
-    fn inherit(&mut self, like: &Reading) -> bool {
+    pub fn inherit(&mut self, like: &Reading) -> bool {
         let width = self.columns.all.iter().filter(|column| !column.in_path).count();
         if !like.headed
             && like.columns.iter().filter(|column| !crate::paths::is_part(&column.0)).count() != width
@@ -227,7 +131,7 @@ impl<'a> Guess<'a> {
         like.columns.iter().any(|column| column.1 == Role::Channel)
     }
 
-    fn by_names(&mut self) {
+    pub fn by_names(&mut self) {
         let is_named = |column: &Column, words: &[&str]| {
             let is_text = column.kind == Kind::Text;
             !column.in_path
@@ -309,7 +213,7 @@ impl<'a> Guess<'a> {
     }
 
     /// An unnamed column that counts rows is no time, since filtering rows or joining files leaves it with jumps.
-    fn time_by_cells(&mut self, layout: Option<Layout>) {
+    pub fn time_by_cells(&mut self, layout: Option<Layout>) {
         let (headed, width) = (self.columns.headed, self.columns.all.len());
         let is_unnamed = |column: &Column| !headed || column.name.starts_with("column ");
         let is_measure = |column: &Column| {
@@ -360,7 +264,7 @@ impl<'a> Guess<'a> {
         coded
     }
 
-    fn label_by_cells(&mut self, is_wide: bool) {
+    pub fn label_by_cells(&mut self, is_wide: bool) {
         let files = self.columns.files;
         let subjects = self.free(|column| {
             column.kind == Kind::Text && column.cells.iter().all(|cell| names_a_subject(cell))
@@ -393,7 +297,7 @@ impl<'a> Guess<'a> {
     }
 
     /// What shares its classes with others of its kind is a subject or a session, and is safest held out whole.
-    fn group_by_cells(&mut self, is_wide: bool) {
+    pub fn group_by_cells(&mut self, is_wide: bool) {
         let Some(label) = self.holder(Role::Label) else { return };
         let is_crossed = |column: &Column| {
             column.in_path && column.distinct < self.columns.files && !label.decides(column)
@@ -411,7 +315,20 @@ impl<'a> Guess<'a> {
         }
     }
 
-    fn rest(&mut self, is_wide: bool, has_channels: bool) -> Vec<Role> {
+    /// Takes repeated text that has no other role for the subjects, and says whether there was any.
+    pub fn group_by_elimination(&mut self) -> bool {
+        let others = [&LABELS.concat()[..], &REMARKS].concat();
+        let names = self.free(|column| {
+            !column.in_path
+                && column.kind == Kind::Text
+                && column.repeats()
+                && !mentions(&column.name, &others)
+        });
+        let found = names.first().filter(|_| !self.settled.contains(&Role::Group));
+        found.inspect(|&&index| self.give(index, Role::Group)).is_some()
+    }
+
+    pub fn rest(&mut self, is_wide: bool, has_channels: bool) -> Vec<Role> {
         let numbered = self.free(|column| column.family.is_some()).len();
         let only_numbered = is_wide && 2 * numbered > self.free(|_| true).len();
         let role = |(column, role): (&Column, &Option<Role>)| {

@@ -6,9 +6,9 @@ use serilab_formats::{Choices, Input};
 
 use crate::columns::Columns;
 use crate::framing::Framed;
-use crate::guess::Plan;
-use crate::pace::{ROUNDING, Stretch, between};
+use crate::pace::{Habit, ROUNDING, Stretch, between};
 use crate::paths::Path;
+use crate::plan::Plan;
 use crate::records::{self, Reach};
 use crate::rows::{Rows, Run};
 use crate::{describe, read, tables};
@@ -40,8 +40,7 @@ struct Next {
     /// How long after the first kept row that is, and how close a row must be to count as there.
     lag: f64,
     slack: f64,
-    /// The usual spacing of the rows, which a few of them could not tell from a gap.
-    spacing: Option<f64>,
+    habit: Option<Habit>,
 }
 
 impl Live {
@@ -110,9 +109,8 @@ impl Live {
         }
         let mut rows = tables::no_rows(plan);
         read::append(&mut rows, plan, &self.path(), &self.choices, &mut Reach::whole(&Job::new(0), 0))?;
-        self.next.iter().for_each(|next| next.take_up(&mut rows));
-        let framed =
-            Framed::new(rows, plan, &self.choices, self.next.as_ref().and_then(|next| next.spacing))?;
+        let moved = self.next.as_ref().and_then(|next| next.take_up(&mut rows));
+        let framed = Framed::new(rows, plan, &self.choices, self.next.as_ref().and_then(|next| next.habit))?;
         let is_full = |window: &Window| framed.stretches.iter().any(|stretch| stretch.steps >= window.steps);
         let Some(window) = framed.reading.window.filter(is_full) else { return Ok(None) };
         let first = self
@@ -120,6 +118,8 @@ impl Live {
             .as_ref()
             .map_or_else(|| framed.rows.runs[0].tags.recording.to_string(), |next| next.source.clone());
         let (kept, mut next) = Next::after(&framed, window);
+        // The kept line still has the time from before its row was moved.
+        next.lag += moved.filter(|_| kept == framed.rows.len()).unwrap_or(0.0);
         let (data, _) = framed.cut(&self.name, plan, &self.choices)?;
         if self.next.is_none() {
             self.notes =
@@ -157,7 +157,7 @@ impl Live {
 
 impl Next {
     /// The first window of the last stretch that is not full, and how many of the last rows it needs.
-    fn after(Framed { rows, stretches, reading, spacing }: &Framed, window: Window) -> (usize, Self) {
+    fn after(Framed { rows, stretches, reading, habit }: &Framed, window: Window) -> (usize, Self) {
         let Stretch { rows: own, tags, start, steps, is_even } = &stretches[stretches.len() - 1];
         let step = (steps + 1).saturating_sub(window.steps).div_ceil(window.stride) * window.stride;
         let interval = reading.interval.map_or(1.0, |interval| interval.length);
@@ -179,17 +179,14 @@ impl Next {
                 time: start + elapsed,
                 lag,
                 slack,
-                spacing: *spacing,
+                habit: *habit,
             },
         )
     }
 
-    /// Moves the first row up to where the window starts, so that resampling keeps its steps.
-    fn take_up(&self, rows: &mut Rows) {
-        let Some(start) = rows.times.first().map(|first| first + self.lag).filter(|_| self.lag > self.slack)
-        else {
-            return;
-        };
+    /// Moves the first row up to where the window starts, so that resampling keeps its steps. Says how far, if at all.
+    fn take_up(&self, rows: &mut Rows) -> Option<f64> {
+        let start = rows.times.first().filter(|_| self.lag > self.slack)? + self.lag;
         let passed = rows
             .times
             .windows(2)
@@ -200,15 +197,14 @@ impl Next {
             .iter()
             .map(|run| Run { rows: run.rows.start.max(passed)..run.rows.end, tags: run.tags.clone() });
         *rows = rows.gathered(rest.filter(|run| !run.rows.is_empty()));
-        if let &[first, second, ..] = &rows.times[..]
-            && start - first > self.slack
-            && rows.runs[0].tags.recording[..] == self.source
-        {
+        let &[first, second] = rows.times.first_chunk()?;
+        (start - first > self.slack && rows.runs[0].tags.recording[..] == self.source).then(|| {
             let share = ((start - first) / (second - first)).clamp(0.0, 1.0);
             let moved: Vec<f32> =
                 rows.row(0).iter().zip(rows.row(1)).map(|(&a, &b)| between(a, b, share)).collect();
             rows.values[..moved.len()].copy_from_slice(&moved);
             rows.times[0] = start;
-        }
+            start - first
+        })
     }
 }

@@ -78,21 +78,29 @@ pub fn keep_time(rows: &mut Rows, rate: f64) {
     rows.times = (0..rows.len()).map(|row| row as f64 / rate).collect();
 }
 
+/// What earlier rows of a stream have shown, which the few that are at hand could not.
+#[derive(Clone, Copy)]
+pub struct Habit {
+    pub spacing: f64,
+    pub is_even: bool,
+}
+
 pub struct Paces {
     /// Per recording.
     own: Vec<Option<f64>>,
     /// The spacing that most rows have.
     pub usual: Option<f64>,
+    may_be_even: bool,
 }
 
 impl Paces {
     /// Also drops a time that never moves.
-    pub fn of(rows: &mut Rows, known: Option<f64>) -> Self {
+    pub fn of(rows: &mut Rows, known: Option<Habit>) -> Self {
         let extents: Vec<Range<usize>> = rows.recordings().map(extent).collect();
         let pace = |extent: &Range<usize>| {
             let times = rows.times.get_mut(extent.clone())?;
             refine(times);
-            known.or_else(|| spacing(times))
+            known.map(|habit| habit.spacing).or_else(|| spacing(times))
         };
         let own: Vec<Option<f64>> = extents.iter().map(pace).collect();
         let usual = typical(
@@ -101,7 +109,7 @@ impl Paces {
         if usual.is_none() {
             rows.times.clear();
         }
-        Self { own, usual }
+        Self { own, usual, may_be_even: known.is_none_or(|habit| habit.is_even) }
     }
 
     /// Cuts at every change of tags, every gap and every new start of the clock.
@@ -109,9 +117,13 @@ impl Paces {
         let mut stretches = Vec::new();
         for (runs, own) in rows.recordings().zip(&self.own) {
             match interval.filter(|_| !rows.times.is_empty()) {
-                Some(Interval { length, .. }) => {
-                    timed(runs, &rows.times, own.unwrap_or(length), length, &mut stretches)
-                }
+                Some(Interval { length, .. }) => timed(
+                    runs,
+                    &rows.times,
+                    Habit { spacing: own.unwrap_or(length), is_even: self.may_be_even },
+                    length,
+                    &mut stretches,
+                ),
                 None => stretches.extend(runs.iter().map(|Run { rows, tags }| Stretch {
                     rows: rows.clone(),
                     tags: tags.clone(),
@@ -135,10 +147,10 @@ pub fn typical(mut weighted: Vec<(f64, usize)>) -> Option<f64> {
     })
 }
 
-fn timed(runs: &[Run], times: &[f64], own: f64, interval: f64, stretches: &mut Vec<Stretch>) {
+fn timed(runs: &[Run], times: &[f64], own: Habit, interval: f64, stretches: &mut Vec<Stretch>) {
     let (first, name) = (runs[0].rows.start, &runs[0].tags.recording);
     let (mut origin, mut takes, mut recording) = (times[first], 1, name.clone());
-    let longest = GAP * own.max(interval);
+    let longest = GAP * own.spacing.max(interval);
     for run in runs {
         let mut start = run.rows.start;
         for piece in times[run.rows.clone()].chunk_by(|a, b| (0.0..=longest).contains(&(b - a))) {
@@ -147,7 +159,8 @@ fn timed(runs: &[Run], times: &[f64], own: f64, interval: f64, stretches: &mut V
                 recording = Rc::from(format!("{name} ({takes})"));
             }
             let spanned = (piece[piece.len() - 1] - piece[0]) / interval;
-            let is_even = (spanned - (piece.len() - 1) as f64).abs() <= 0.01 * spanned + 2.0 * ROUNDING
+            let is_even = own.is_even
+                && (spanned - (piece.len() - 1) as f64).abs() <= 0.01 * spanned + 2.0 * ROUNDING
                 && piece.windows(2).all(|pair| ((pair[1] - pair[0]) / interval - 1.0).abs() <= ROUNDING);
             stretches.push(Stretch {
                 rows: start..start + piece.len(),

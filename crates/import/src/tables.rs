@@ -8,8 +8,8 @@ use serilab_formats::{Choices, Input};
 
 use crate::columns::{Columns, spread};
 use crate::framing::Framed;
-use crate::guess::Plan;
 use crate::paths::Path;
+use crate::plan::Plan;
 use crate::records::Reach;
 use crate::rows::Rows;
 use crate::wide::Wide;

@@ -6,8 +6,8 @@ use serilab_formats::{Builder, Choices};
 
 use crate::cells::{self, in_column};
 use crate::cut::check_size;
-use crate::guess::Plan;
 use crate::paths::Path;
+use crate::plan::Plan;
 use crate::read::{Places, TAGS};
 use crate::records::{self, Reach, Sink};
 use crate::sample::Sample;

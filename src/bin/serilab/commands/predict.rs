@@ -1,6 +1,6 @@
 //! `serilab predict`.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -37,6 +37,12 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
     let (model, tables) = (files::model(&arguments.model)?, &arguments.tables);
     let data = match arguments.file.as_ref().filter(|file| file.as_os_str() != "-") {
         Some(file) => tables.held_out(file, model.card().choices(), common)?,
+        None if arguments.file.is_none() && io::stdin().is_terminal() => {
+            return Err(Error::new(
+                "there is nothing to label",
+                "Name a file, or pipe rows into this command.",
+            ));
+        }
         None => {
             let mut input = io::stdin().lock();
             let start = String::from_utf8_lossy(input.fill_buf().map_err(unreadable)?).into_owned();
