@@ -86,7 +86,13 @@ export async function drop(page, ...files) {
 
 export const button = (page, name) => page.getByRole("button", { name, exact: true });
 export const heading = (page, name) => page.getByRole("heading", { name, exact: true });
-export const step = (page, name) => page.getByRole("link", { name, exact: true }).click();
+
+/** Waits for the step to show, since a drop on an element that is just being replaced never reaches the page. */
+export async function step(page, name) {
+  const link = page.getByRole("link", { name, exact: true });
+  await link.click();
+  await link.and(page.locator("[aria-current]")).waitFor();
+}
 
 export async function train(page) {
   await button(page, "Train").click();
