@@ -29,6 +29,7 @@ pub use serilab_analysis as analysis;
 pub use serilab_core::{
     Account, Apart, Cancel, Checkpoints, Dataset, Device, Epoch, Error, ErrorKind, Fitness, History,
     Ingredient, Interim, Job, Labels, Layout, News, Progress, Reading, Result, Role, Series, Tensors, Unit,
+    memory,
 };
 pub use serilab_engine::*;
 pub use serilab_formats as formats;

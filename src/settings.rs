@@ -51,7 +51,11 @@ impl Settings {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let file = files::read(path)?;
+        Self::parse(&files::read(path)?)
+    }
+
+    pub fn parse(file: &crate::formats::File) -> Result<Self> {
+        let path = Path::new(&file.name);
         let mut settings = Self { file: file.name.clone(), ..Self::default() };
         let text = crate::formats::any_encoding(&file.bytes).map_err(|error| error.in_file(&file.name))?;
         for entry in entries(&text).map_err(|error| error.in_file(&file.name))? {

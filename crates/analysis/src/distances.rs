@@ -10,8 +10,9 @@ use serilab_methods::table::Table;
 pub struct Geometry(pub Array2<f64>);
 
 impl Geometry {
-    pub async fn of(table: ArrayView2<'_, f32>, job: &Job) -> Result<Self> {
-        Self::of_table(Table::from_rows(table), job).await
+    /// Of the rows of all `tables`, one below the other.
+    pub async fn of(tables: &[ArrayView2<'_, f32>], job: &Job) -> Result<Self> {
+        Self::of_table(Table::from_rows(tables), job).await
     }
 
     pub async fn of_table(mut table: Table, job: &Job) -> Result<Self> {

@@ -89,11 +89,9 @@ impl Classes {
 impl Familiarity {
     /// The series have no gaps and are not scaled. `None` if no unit can be held out.
     pub fn fit(train: &Training, seed: u64) -> Option<Self> {
-        let all = train.targets.len();
-        let taken = all.min(MOST_CASES);
-        let train = train.select(&Vec::from_iter(
-            (0..taken).map(|index| (index as u64 * all as u64 / taken as u64) as usize),
-        ));
+        let train =
+            train.select(&Vec::from_iter(serilab_core::order::spread(train.targets.len(), MOST_CASES)));
+        let taken = train.targets.len();
         let deviation = |channel| {
             Moments::of((0..taken).map(|case| train.series.channel(case, channel))).deviation as f32
         };

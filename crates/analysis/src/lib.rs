@@ -75,8 +75,8 @@ impl Sample {
     /// About `most` cases in file order, spread evenly through each class, and some of every class.
     pub fn thinned(&self, most: usize) -> Vec<usize> {
         let of_class = |cases: Vec<usize>| {
-            let kept = (cases.len() * most).div_ceil(self.len()).max(10).min(cases.len());
-            (0..kept).map(move |index| cases[index * cases.len() / kept])
+            let kept = (cases.len() as u64 * most as u64).div_ceil(self.len() as u64).max(10);
+            serilab_core::order::spread(cases.len(), kept as usize).map(move |place| cases[place])
         };
         let mut cases: Vec<usize> = self.members().into_iter().flat_map(of_class).collect();
         cases.sort_unstable();

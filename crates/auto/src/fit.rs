@@ -23,6 +23,7 @@ const TREES: (&str, f64) = ("QUANT's trees", 1.0);
 const JOINT: (&str, f64) = ("All patterns weighed together", 3.0);
 /// Each tree leaves out one of these.
 const FOLDS: usize = 10;
+const SMALLER: &str = "Set `effort` to `quick`, choose `minirocket`, or use fewer cases.";
 
 struct Member {
     /// With its prior weight.
@@ -39,17 +40,19 @@ enum Model {
 }
 
 pub async fn fit(params: &Params, train: &Training, job: &Job) -> Result<Box<dyn Classifier>> {
+    let plan = |train: &Training| {
+        let shape = Shape::of(&train.series);
+        let plan = Plan::new(params.choice(EFFORT.key), crate::scale(params), shape);
+        (plan.bytes(shape, train.classes), plan)
+    };
+    // The view may be one more copy of the cases.
+    let job = job.holding(train.series.bytes(), "the automatic method", SMALLER)?;
+    job.holding(plan(train).0, "the automatic method", SMALLER)?;
     let [choosing, job] = job.split([1.0, 11.0]);
     let (view, mut notes) =
         View::choose(params, train, &choosing.stage("Trying scalings and channels")).await?;
     let train = &view.of(train);
-    let (series, cases) = (&train.series, train.targets.len());
-    let (channels, longest) = (series.channels(), series.length_range().1);
-    let plan = Plan::new(
-        params.choice(EFFORT.key),
-        crate::scale(params),
-        Shape { cases, channels, longest, steps: series.values().len() / channels },
-    );
+    let plan = plan(train).1;
 
     let (mut members, mut joint, mut stack) = (Vec::new(), None, None);
     let costs: Vec<f64> = plan.steps.iter().map(|&(_, cost)| cost).collect();

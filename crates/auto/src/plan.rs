@@ -2,7 +2,9 @@
 //!
 //! Costs are roughly in multiply-adds.
 
-use serilab_methods::forest::try_cost;
+use serilab_core::Series;
+use serilab_methods::forest::{self, try_cost};
+use serilab_methods::linear::Linear;
 use serilab_methods::quant::Intervals;
 use serilab_methods::ridge::{self, gram_cost};
 
@@ -90,9 +92,45 @@ impl Plan {
         steps.extend(separate.then_some((Step::Joint, solve)));
         Self { size, steps }
     }
+
+    /// The most memory that it takes: the features and weights that wait for the end, and the largest step's own.
+    pub fn bytes(&self, shape: Shape, classes: usize) -> f64 {
+        let (mut kept, mut passing) = (0.0, 0_f64);
+        for &(step, _) in &self.steps {
+            let (waiting, own) = match step {
+                Step::Linear(family) => {
+                    let features =
+                        shape.features(family).unwrap_or((family.profile().features * self.size) as usize);
+                    let table = if family.profile().share > 0.0 {
+                        4.0 * shape.cases as f64 * features as f64
+                    } else {
+                        0.0
+                    };
+                    let fit = Linear::fitting_bytes(shape.cases, features, shape.cases <= ridge::MOST_CASES);
+                    (table + Linear::bytes(features, classes), fit - table)
+                }
+                Step::Trees(woods) => {
+                    (0.0, forest::bytes(woods.cases, shape.channels * woods.intervals.channel_features()))
+                }
+                Step::Joint => (4.0 * (shape.cases as f64).powi(2), 0.0),
+            };
+            (kept, passing) = (kept + waiting, passing.max(own));
+        }
+        kept + passing
+    }
 }
 
 impl Shape {
+    pub fn of(series: &Series) -> Self {
+        let channels = series.channels();
+        Self {
+            cases: series.len(),
+            channels,
+            longest: series.length_range().1,
+            steps: series.values().len() / channels,
+        }
+    }
+
     /// About fifteen times what our ROCKET takes to measure the cases, and a few times what its head takes.
     fn budget(self) -> f64 {
         let side = self.cases.min(ridge::MOST_CASES) as f64;

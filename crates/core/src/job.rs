@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex};
 use serde::{Deserialize, Serialize};
 
 use crate::threads::run_here;
-use crate::{Batch, Checkpoints, Device, Error, News, Pool, Result, Work, WorkKind, wire};
+use crate::{Batch, Checkpoints, Device, Error, News, Pool, Result, Work, WorkKind, memory, wire};
 
 /// Tasks that run side by side may together use this much memory.
-const PARALLEL_BYTES: u64 = 4 << 30;
+const PARALLEL_BYTES: f64 = 4.3e9;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
@@ -47,6 +47,8 @@ impl Cancel {
 pub struct Job {
     seed: u64,
     device: Device,
+    /// The memory that the callers hold while it runs.
+    held: f64,
     meter: Meter,
     pool: Option<Rc<dyn Pool>>,
     checkpoints: Option<Arc<dyn Checkpoints>>,
@@ -71,13 +73,13 @@ impl Job {
         let (report, tell, cancel) = (Arc::new(drop), Arc::new(drop), Cancel::default());
         let meter =
             Meter { start: 0.0, share: 1.0, stage: String::new(), report, tell, cancel, dispensable: false };
-        Self { seed, device: Device::default(), meter, pool: None, checkpoints: None }
+        Self { seed, device: Device::default(), held: 0.0, meter, pool: None, checkpoints: None }
     }
 
     /// A job on the same workers and device that is silent, stores nothing and is cancelled on its own.
     #[must_use]
     pub fn rehearsal(&self) -> Self {
-        Self { device: self.device, pool: self.pool.clone(), ..Self::new(self.seed) }
+        Self { device: self.device, held: self.held, pool: self.pool.clone(), ..Self::new(self.seed) }
     }
 
     #[must_use]
@@ -113,6 +115,16 @@ impl Job {
     pub fn dispensable(mut self) -> Self {
         self.meter.dispensable = true;
         self
+    }
+
+    /// The same job with this many more bytes held, or a refusal of `what` if they do not fit.
+    pub fn holding(&self, bytes: f64, what: &str, fix: &str) -> Result<Self> {
+        memory::check(self.held + bytes, what, fix)?;
+        Ok(Self { held: self.held + bytes, ..self.clone() })
+    }
+
+    pub fn spare_bytes(&self) -> f64 {
+        memory::limit() - self.held
     }
 
     pub fn seed(&self) -> u64 {
@@ -179,7 +191,7 @@ impl Job {
         consume: impl FnMut(usize, W::Output) + Send,
     ) -> Result<()> {
         let total = tasks.len();
-        let width = width(work, total);
+        let width = self.width(work, total);
         let mut outputs =
             InOrder { meter: &self.meter, total, next: 0, arrived: 0, early: VecDeque::new(), consume };
         let pool = self.pool.as_deref().filter(|_| width > 1);
@@ -196,7 +208,7 @@ impl Job {
         firsts: Vec<W::Task>,
         mut next: impl FnMut(W::Output) -> Result<Option<W::Task>> + Send,
     ) -> Result<()> {
-        let (width, waiting) = (width(work, firsts.len()), Mutex::new(VecDeque::from(firsts)));
+        let (width, waiting) = (self.width(work, firsts.len()), Mutex::new(VecDeque::from(firsts)));
         let waiting = || waiting.lock().expect("no task panicked");
         let meter = &self.meter;
         let accept = |_, output| {
@@ -237,10 +249,10 @@ impl Job {
         self.run(work, tasks, |_, output| outputs.push(output)).await?;
         Ok(outputs)
     }
-}
 
-fn width(work: &impl Work, tasks: usize) -> usize {
-    (PARALLEL_BYTES / work.task_bytes().max(1)).clamp(1, tasks.max(1) as u64) as usize
+    fn width(&self, work: &impl Work, tasks: usize) -> usize {
+        ((PARALLEL_BYTES.min(self.spare_bytes()) / work.task_bytes() as f64) as usize).clamp(1, tasks.max(1))
+    }
 }
 
 impl Meter {

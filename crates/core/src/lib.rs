@@ -7,6 +7,7 @@ pub mod folds;
 mod job;
 mod labels;
 mod learning;
+pub mod memory;
 mod method;
 pub mod order;
 mod params;

@@ -1,4 +1,4 @@
-//! Sorting outside hot loops. Every use of the standard sorts, and every `collect` into a `BTreeMap`, adds
+//! Sorting and thinning outside hot loops. Every use of the standard sorts, and every `collect` into a `BTreeMap`, adds
 //! a copy of the algorithm to the page's download; these share one.
 
 use std::cmp::Ordering;
@@ -23,4 +23,11 @@ pub fn inserted<T, C: Default + Extend<T>>(items: impl IntoIterator<Item = T>) -
     let mut collection = C::default();
     collection.extend(items);
     collection
+}
+
+/// Up to `most` of the indices below `count`, evenly spread.
+pub fn spread(count: usize, most: usize) -> impl Iterator<Item = usize> {
+    // The product can outgrow WebAssembly's `usize`.
+    let (count, taken) = (count as u64, most.min(count) as u64);
+    (0..taken).map(move |index| (index * count / taken) as usize)
 }

@@ -66,6 +66,21 @@ impl Series {
         self.end_case();
     }
 
+    /// The values that it can hold without growing.
+    pub fn room(&self) -> usize {
+        self.values.capacity()
+    }
+
+    /// Makes room for this many values in all, if it can.
+    pub fn make_room(&mut self, values: usize) {
+        _ = self.values.try_reserve_exact(values.saturating_sub(self.values.len()));
+    }
+
+    /// The memory that its values take.
+    pub fn bytes(&self) -> f64 {
+        4.0 * self.values.len() as f64
+    }
+
     fn end_case(&mut self) {
         let added = self.values.len() - self.bounds[self.len()];
         assert!(added > 0 && added.is_multiple_of(self.channels), "a case fills every channel equally");

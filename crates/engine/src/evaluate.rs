@@ -8,7 +8,7 @@ use serilab_core::{Apart, Dataset, Error, Job, Keeps, Labels, Result, Unit, argm
 use web_time::Instant;
 
 use crate::fit::notes;
-use crate::model::trainable;
+use crate::model::{holding, trainable};
 use crate::validation::Duplicates;
 use crate::{
     Evaluation, Members, Model, Outcome, Problem, Protocol, Recipe, Request, SavedModel, Scores, channels,
@@ -87,6 +87,8 @@ impl Evaluate {
         job: &Job,
     ) -> Result<(Evaluation, Model)> {
         let (recipe, train) = (self.recipe.complete()?, trainable(&problem.data)?);
+        // Beside what a fit holds: the test cases, or the whole of which each fold is a copy.
+        let job = &holding(job, problem.test.as_ref().unwrap_or(&problem.data).series().bytes(), &train)?;
         let mut trial = Trial {
             recipe,
             choose,
@@ -295,6 +297,7 @@ impl Trial<'_> {
             protocol,
             scores,
             groups: validation::by_group(file, &outcomes),
+            units: units.into_iter().filter(|unit| unit.len() > 1).collect(),
             duplicates: duplicates.found,
             outcomes,
             fit_seconds,

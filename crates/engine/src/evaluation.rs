@@ -37,6 +37,9 @@ pub struct Evaluation {
     pub mix: Vec<Ingredient>,
     #[serde(default)]
     pub groups: Vec<GroupScore>,
+    /// The sets of the file's cases that are not independent, such as each subject's windows. Empty if there are none.
+    #[serde(default)]
+    pub units: Vec<Vec<usize>>,
     /// How many scored cases have the same values as one that was learned from.
     #[serde(default)]
     pub duplicates: usize,

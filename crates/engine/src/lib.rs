@@ -3,6 +3,7 @@
 
 mod card;
 mod channels;
+mod checkpoints;
 mod class_weights;
 pub mod comparison;
 mod diagnose;
@@ -28,6 +29,7 @@ mod timeline;
 mod validation;
 
 pub use card::{ModelCard, TrainingData, Validation};
+pub use checkpoints::{Checkpointer, Shelf};
 pub use class_weights::CLASS_WEIGHTS;
 pub use diagnose::{
     Align, Alignment, CaseMaps, Channel, DIAGNOSIS_PARAMS, Diagnose, Diagnosis, Difficulty, Finding,

@@ -76,6 +76,8 @@ impl Model {
         }
         let (targets, classes): (Vec<_>, _) =
             (data.labels().codes().iter().flatten().copied().collect(), data.labels().names().len());
+        // The cases, and their preprocessed copy.
+        let job = holding(job, 2.0 * series.bytes(), data)?;
         let [selecting, fitting] = job.split([if method.spec.network { 0.0 } else { 1.0 }, 19.0]);
         let sample = Sample { series: series.clone(), targets: targets.clone(), classes };
         let (pipeline, prepared) = Pipeline::fit(method.spec, &params, sample, &selecting)
@@ -144,6 +146,7 @@ impl Model {
     }
 
     pub async fn predict(&self, data: &Dataset, job: &Job) -> Result<Predictions> {
+        let data = &self.matched(data)?;
         let probabilities = mean_vote(&self.votes(data, job).await?);
         let mut notes = self.notes(data);
         notes.extend(self.card.partial.then(|| "This model's training was stopped early.".to_owned()));
@@ -228,6 +231,16 @@ impl Model {
         let familiarity = Familiarity::load(&mut tensors.unnest(FAMILIARITY), pipeline.channels())?;
         Ok(Self { card, pipeline, classifier, class_weights, familiarity })
     }
+}
+
+/// The job, once it is clear that training on `data` can hold these bytes too.
+pub(crate) fn holding(job: &Job, bytes: f64, data: &Dataset) -> Result<Job> {
+    let what = format!(
+        "training on {} of {}",
+        count(data.len(), "case"),
+        count(data.series().channels(), "channel")
+    );
+    job.holding(bytes, &what, "Use fewer cases or channels.").map_err(|error| error.in_file(&data.name))
 }
 
 /// The labelled cases of `data`, if a classifier can be learned from them.

@@ -11,6 +11,13 @@ pub struct Problem {
     pub test: Option<Dataset>,
 }
 
+impl Problem {
+    /// The memory that its values take.
+    pub(crate) fn bytes(&self) -> f64 {
+        self.data.series().bytes() + self.test.as_ref().map_or(0.0, |test| test.series().bytes())
+    }
+}
+
 impl From<Dataset> for Problem {
     fn from(data: Dataset) -> Self {
         Self { data, test: None }

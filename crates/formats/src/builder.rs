@@ -1,7 +1,10 @@
 //! Collects cases as a reader finds them, and applies the rules that all formats share.
 
 use serilab_core::text::{count, grouped};
-use serilab_core::{Dataset, Error, Labels, Result, Series};
+use serilab_core::{Dataset, Error, Labels, Result, Series, memory};
+
+/// This many values show how many the whole file has.
+const SAMPLE_VALUES: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Builder {
@@ -11,6 +14,8 @@ pub struct Builder {
     series: Option<Series>,
     labels: Vec<Option<String>>,
     pub notes: Vec<String>,
+    /// The share of the file that ends with the case being read, or 0 if that is not known.
+    pub reach: f64,
 }
 
 impl Builder {
@@ -73,6 +78,13 @@ impl Builder {
             (1..channels).for_each(|channel| {
                 self.values.copy_within(channel * steps..channel * steps + kept, channel * kept)
             });
+        }
+        let values = series.values().len() + channels * kept;
+        if values > series.room().max(SAMPLE_VALUES) && self.reach > 0.0 {
+            // Room for all of it at once, since growing a buffer would hold it twice for a moment.
+            let expected = values as f64 / self.reach;
+            memory::check_values(expected, "Use fewer cases or channels.")?;
+            series.make_room((1.1 * expected) as usize);
         }
         series.push(&self.values[..channels * kept]);
         self.labels.push(label.map(str::to_owned));

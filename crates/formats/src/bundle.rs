@@ -110,7 +110,7 @@ fn sources(file: &Input, Abilities { decode, unzip }: Abilities) -> Result<Vec<S
 
 impl Source {
     fn read(&self, columns: &Columns) -> Result<Dataset> {
-        crate::read_with(&self.input.name, &self.input.whole()?.bytes, columns, self.decode)
+        crate::read_with(&self.input, columns, self.decode)
     }
 }
 
@@ -142,6 +142,7 @@ fn join(sources: &[Source], columns: &Columns) -> Result<Dataset> {
     }
     let mut builder = Builder::default();
     for case in 0..first.len() {
+        builder.reach = (case + 1) as f64 / first.len() as f64;
         // Each file has dropped its own final gaps, which are padding only if all channels share them.
         let steps = files.iter().map(|file| file.series().steps(case)).max().unwrap_or(0);
         for series in files.iter().map(Dataset::series) {

@@ -69,6 +69,12 @@ impl FromStr for Length {
     }
 }
 
+/// Steps per second, as typed.
+pub fn rate(text: &str) -> Result<f64, &'static str> {
+    let rate = text.replace(',', ".").parse().ok().filter(|rate| (1e-9..=1e9).contains(rate));
+    rate.ok_or("write the steps per second, such as 50")
+}
+
 /// The usual units of time, with their seconds.
 pub const TIME_UNITS: [(&str, f64); 7] =
     [("ns", 1e-9), ("us", 1e-6), ("ms", 1e-3), ("s", 1.0), ("min", 60.0), ("h", 3_600.0), ("d", 86_400.0)];

@@ -87,7 +87,8 @@ impl Container {
             };
             tensors.0.insert(name.to_owned(), Tensor { shape: view.shape().to_vec(), data });
         }
-        if checksum(envelope.header, &tensors) != envelope.checksum {
+        // A fuzzer would never get past the checksum.
+        if checksum(envelope.header, &tensors) != envelope.checksum && !cfg!(fuzzing) {
             return Err(Error::damaged("its checksum does not match"));
         }
         Ok((serde_json::from_str(envelope.header.get()).map_err(Error::damaged)?, tensors))

@@ -9,6 +9,7 @@ pub mod decimals;
 pub mod dialect;
 pub mod grid;
 pub mod input;
+mod lines;
 mod name;
 pub mod stored;
 pub mod tables;
@@ -19,13 +20,16 @@ mod ucr;
 pub mod workspace;
 pub mod zipped;
 
+use std::io::Read;
+
 use serde::{Deserialize, Serialize};
-use serilab_core::{Dataset, Error, Result};
+use serilab_core::{Dataset, Error, ErrorKind, Result};
 
 pub use builder::Builder;
 pub use bundle::{Abilities, File, Part, open, open_with};
 pub use choices::Choices;
 pub use input::Input;
+use lines::Lines;
 pub use name::{Name, Split};
 pub use text::{Decode, any_encoding, utf8_only};
 
@@ -40,24 +44,30 @@ pub struct Columns {
 
 /// Reads one text file, whose format is told by its content.
 pub fn read(name: &str, bytes: &[u8], columns: &Columns) -> Result<Dataset> {
-    read_with(name, bytes, columns, any_encoding)
+    read_with(&Input::of_bytes(name, bytes), columns, any_encoding)
 }
 
-fn read_with(name: &str, bytes: &[u8], columns: &Columns, decode: Decode) -> Result<Dataset> {
-    let read = || {
-        let text = decode(bytes)?;
-        text::refuse_binary(&text)?;
-        match text::first_tag(&text).as_deref() {
-            Some("relation" | "attribute") => arff::read(name, &text, columns),
+/// UTF-8 is read as a stream. Another encoding is known only from the whole file.
+fn read_with(file: &Input, columns: &Columns, decode: Decode) -> Result<Dataset> {
+    let parse = |source: &mut dyn Read, size| {
+        let (name, lines) = (&file.name, Lines::new(source, size)?);
+        text::refuse_binary(lines.head())?;
+        match text::first_tag(lines.head()).as_deref() {
+            Some("relation" | "attribute") => arff::read(name, lines, columns),
             _ if *columns != Columns::default() => Err(Error::new(
                 "this file has no named columns to take a label or a group from",
                 "Leave out --label and --group: they apply to tables and ARFF files.",
             )),
-            Some(_) => ts::read(name, &text),
-            None => ucr::read(name, &text),
+            Some(_) => ts::read(name, lines),
+            None => ucr::read(name, lines),
         }
     };
-    read().map_err(|error| error.in_file(name))
+    match file.read(|source| parse(source, file.size)) {
+        Err(error) if error.kind == ErrorKind::NeedsFullReader => decode(&file.whole()?.bytes)
+            .and_then(|text| parse(&mut text.as_bytes(), text.len() as u64))
+            .map_err(|error| error.in_file(&file.name)),
+        outcome => outcome,
+    }
 }
 
 /// A format that can be written.

@@ -51,21 +51,26 @@ pub fn refuse_binary(text: &str) -> Result<()> {
 /// Every line with its number, from 1. A line ends in LF, CRLF or CR.
 pub fn all_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     let mut rest = text;
-    let lines = std::iter::from_fn(move || {
-        let end =
-            memchr::memchr2(b'\n', b'\r', rest.as_bytes()).or((!rest.is_empty()).then_some(rest.len()))?;
-        let (line, after) = rest.split_at(end);
-        rest = after.strip_prefix("\r\n").or(after.get(1..)).unwrap_or("");
-        Some(line)
-    });
+    let lines =
+        std::iter::from_fn(move || split_line(rest).inspect(|split| rest = split.1).map(|split| split.0));
     (1..).zip(lines)
+}
+
+/// The first line, and what follows its end.
+pub(crate) fn split_line(text: &str) -> Option<(&str, &str)> {
+    let end = memchr::memchr2(b'\n', b'\r', text.as_bytes()).or((!text.is_empty()).then_some(text.len()))?;
+    let (line, after) = text.split_at(end);
+    Some((line, after.strip_prefix("\r\n").or(after.get(1..)).unwrap_or("")))
 }
 
 /// The trimmed lines that are neither blank nor comments.
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    all_lines(text)
-        .map(|(number, line)| (number, line.trim()))
-        .filter(|(_, line)| !is_blank(line) && !line.starts_with(['#', '%']))
+    all_lines(text).map(|(number, line)| (number, line.trim())).filter(|(_, line)| is_content(line))
+}
+
+/// Whether a trimmed line is neither blank nor a comment.
+pub(crate) fn is_content(line: &str) -> bool {
+    !is_blank(line) && !line.starts_with(['#', '%'])
 }
 
 /// Spreadsheets save an empty row as its separators alone, and pasted text may keep its code fence.

@@ -7,17 +7,17 @@ use serilab_core::{Dataset, Error, Result};
 
 use crate::builder::Builder;
 use crate::decimals::{self, Mark};
+use crate::lines::{Line, Lines};
 use crate::{dialect, text};
 
 const LAYOUT: &str = "In a plain table each row is one case: its class first, then its values in time order.";
 const LABEL_HEADINGS: [&str; 5] = ["label", "class", "target", "y", "activity"];
 
-pub fn read(name: &str, text: &str) -> Result<Dataset> {
+pub fn read(name: &str, mut lines: Lines<'_>) -> Result<Dataset> {
+    let (mut reader, mut begun) = (Reader::new(rows(lines.head())), false);
     // Spaces are not trimmed off here, and neither are tabs: a leading tab means an empty label.
-    let rows = text::all_lines(text).filter(|(_, line)| !text::is_blank(line));
-    let mut reader = Reader::new(rows.clone().map(|(_, line)| line));
-    let mut begun = false;
-    for (number, line) in rows {
+    while let Some(Line { number, text: line, reach }) = lines.next()? {
+        reader.builder.reach = reach;
         let is_comment = line.starts_with(['#', '%']);
         if begun && !is_comment || reader.is_case(&reader.cells(line)) {
             begun = true;
@@ -31,9 +31,8 @@ pub fn read(name: &str, text: &str) -> Result<Dataset> {
 
 /// Whether a file that starts like this has a case per row, label first, and no headings.
 pub fn suits(head: &str) -> bool {
-    let lines = text::all_lines(head).map(|(_, line)| line).filter(|line| !text::is_blank(line));
-    let reader = Reader::new(lines.clone());
-    let rows: Vec<_> = lines.take(2 * text::PREAMBLE_LINES).map(|line| reader.cells(line)).collect();
+    let reader = Reader::new(rows(head));
+    let rows: Vec<_> = rows(head).take(2 * text::PREAMBLE_LINES).map(|line| reader.cells(line)).collect();
     let (preamble, cases) =
         rows.split_at(rows.iter().position(|row| reader.is_case(row)).unwrap_or(rows.len()));
     let column = |index: usize| cases.iter().filter_map(move |row| row.get(index));
@@ -54,6 +53,10 @@ pub fn suits(head: &str) -> bool {
         || (0..4).any(rises)
         || column(0).any(is_clock)
         || is_measured)
+}
+
+fn rows(head: &str) -> impl Iterator<Item = &str> + Clone {
+    text::all_lines(head).map(|(_, line)| line).filter(|line| !text::is_blank(line))
 }
 
 fn is_label_heading(cell: &str) -> bool {

@@ -35,8 +35,7 @@ pub struct Columns {
 
 /// Up to `most` of them, evenly spread.
 pub fn spread<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
-    let taken = most.min(items.len());
-    (0..taken).map(move |index| &items[index * items.len() / taken])
+    serilab_core::order::spread(items.len(), most).map(|index| &items[index])
 }
 
 impl Columns {

@@ -3,24 +3,13 @@
 use std::ops::Range;
 
 use serilab_core::text::grouped;
-use serilab_core::{Dataset, Error, Labels, Origins, Result, Series, Window};
+use serilab_core::{Dataset, Error, Labels, Origins, Result, Series, Window, memory};
 
 use crate::pace::{Stretch, between};
 use crate::rows::Rows;
 
-/// A worker has 4 GB, and holds a data set three times over while it stores it.
-const MOST_VALUES: f64 = if cfg!(target_family = "wasm") { 2.5e8 } else { 8e9 };
-
 pub fn check_size(values: f64) -> Result<()> {
-    if values <= MOST_VALUES {
-        return Ok(());
-    }
-    let fix = "Use fewer files or channels, less overlap or a lower rate.";
-    let others = if cfg!(target_family = "wasm") { " The serilab program takes more." } else { "" };
-    Err(Error::new(
-        format!("the cases would hold more than the limit of {} million values", MOST_VALUES / 1e6),
-        format!("{fix}{others}"),
-    ))
+    memory::check_values(values, "Use fewer files or channels, less overlap or a lower rate.")
 }
 
 /// Some steps of each of some consecutive stretches.

@@ -8,6 +8,9 @@ use serilab_formats::text::whole_number_label;
 
 use crate::cut::check_size;
 
+/// NumPy itself refuses more.
+const MOST_HEADER_BYTES: usize = 10_012;
+
 pub struct Array {
     pub shape: Vec<usize>,
     strides: Vec<usize>,
@@ -20,12 +23,34 @@ fn damaged(error: std::io::Error) -> Error {
     Error::new(format!("the array cannot be read ({error})"), "Save it again with numpy.save.")
 }
 
+fn not_plain() -> Error {
+    let fix = "Save plain numbers or text, as with array.astype(float) or array.astype(str).";
+    Error::new("the array holds Python objects or records, and a pickle could run code", fix)
+}
+
+/// npyz allocates whatever length a header claims, and takes exponential time over nested brackets.
+fn check_header(file: &Input) -> Result<()> {
+    let head = file.head(MOST_HEADER_BYTES as u64)?;
+    let end = match head[..] {
+        [_, _, _, _, _, _, 1, _, a, b, ..] => 10 + u64::from(u16::from_le_bytes([a, b])),
+        [_, _, _, _, _, _, _, _, a, b, c, d, ..] => 12 + u64::from(u32::from_le_bytes([a, b, c, d])),
+        _ => 0,
+    };
+    if end > head.len() as u64 {
+        return Err(damaged(std::io::Error::other("it has no valid header")).in_file(&file.name));
+    }
+    let brackets = head[..end as usize].iter().skip(10).filter(|byte| b"([{".contains(byte)).count();
+    if brackets > 4 { Err(not_plain().in_file(&file.name)) } else { Ok(()) }
+}
+
 pub fn shape(file: &Input) -> Result<Vec<u64>> {
+    check_header(file)?;
     file.read(|reader| Ok(NpyHeader::from_reader(reader).map_err(damaged)?.shape().to_vec()))
 }
 
 impl Array {
     pub fn read(file: &Input) -> Result<Self> {
+        check_header(file)?;
         file.read(|reader| {
             Self::parse(NpyFile::new(std::io::BufReader::new(reader)).map_err(damaged)?, file.size)
         })
@@ -35,18 +60,13 @@ impl Array {
         let cells: f64 = file.shape().iter().map(|&length| length as f64).product();
         let kind = match file.dtype() {
             DType::Plain(kind) if !kind.uses_pickled_array() => kind,
-            _ => {
-                let fix = "Save plain numbers or text, as with array.astype(float) or array.astype(str).";
-                return Err(Error::new(
-                    "the array holds Python objects or records, and a pickle could run code",
-                    fix,
-                ));
-            }
+            _ => return Err(not_plain()),
         };
         if cells == 0.0 || cells * kind.num_bytes().unwrap_or(usize::MAX).max(1) as f64 > bytes as f64 {
             return Err(Error::new("the array is empty or cut short", "Save it again with numpy.save."));
         }
-        check_size(cells)?;
+        // They are held as `f64` before they become cases.
+        check_size(if cfg!(target_family = "wasm") { cells } else { 3.0 * cells })?;
         let shape: Vec<usize> = file.shape().iter().map(|&length| length as usize).collect();
         let stride = |axis: usize| {
             if file.order() == Order::C { &shape[axis + 1..] } else { &shape[..axis] }.iter().product()

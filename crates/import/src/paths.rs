@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serilab_formats::Input;
+use serilab_formats::tables::{ARRAYS, TEXTS, WORKBOOKS};
 
 use crate::cells::composed;
 use crate::files::common_folder;
@@ -74,10 +75,9 @@ impl Path {
 
 /// Without the endings of files, zips and workbooks.
 fn stem(part: &str) -> &str {
-    const ENDINGS: [&str; 12] =
-        ["csv", "tsv", "txt", "dat", "tab", "npy", "npz", "zip", "xlsx", "xlsm", "xls", "ods"];
+    let known = [&TEXTS[..], &ARRAYS, &WORKBOOKS, &["zip"]].concat();
     part.rsplit_once('.')
-        .filter(|(_, ending)| ENDINGS.contains(&ending.to_lowercase().as_str()))
+        .filter(|(_, ending)| known.contains(&ending.to_lowercase().as_str()))
         .map_or(part, |(rest, _)| stem(rest))
 }
 

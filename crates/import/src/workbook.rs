@@ -2,9 +2,9 @@
 
 use std::io::Cursor;
 
-use calamine::{Data, Reader};
+use calamine::{Data, Reader, Sheets};
 use serilab_core::text::{key, listed, quoted};
-use serilab_core::{Error, Result};
+use serilab_core::{Error, Result, memory};
 use serilab_formats::{Choices, Input};
 
 pub fn sheets(
@@ -24,6 +24,17 @@ pub fn sheets(
     for name in
         names.iter().filter(|name| choices.sheet.as_ref().is_none_or(|chosen| key(chosen) == key(name)))
     {
+        // A sheet is read as a full rectangle, which one stray cell can make vast.
+        if let Sheets::Xlsx(book) = &mut book
+            && let Ok(cells) = book.worksheet_cells_reader(name)
+        {
+            let (area, what) = (cells.dimensions(), format!("the sheet {}", quoted(name)));
+            let side = |from: u32, to: u32| f64::from(to.saturating_sub(from)) + 1.0;
+            let bytes =
+                side(area.start.0, area.end.0) * side(area.start.1, area.end.1) * size_of::<Data>() as f64;
+            memory::check(bytes, &what, "Delete the rows and columns beyond its table, or save it as CSV.")
+                .map_err(|error| error.in_file(&input.name))?;
+        }
         let range = book.worksheet_range(name).map_err(unreadable)?;
         let has_digit = |cell: &Data| text(cell).starts_with(|c: char| c.is_ascii_digit() || c == '-');
         if range.rows().filter(|row| row.iter().any(has_digit)).take(2).count() < 2 {

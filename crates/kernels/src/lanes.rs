@@ -1,5 +1,7 @@
 //! A few cases interleaved so that each has a SIMD lane.
 
+use std::sync::LazyLock;
+
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch, prelude::*};
 
@@ -84,8 +86,15 @@ impl Aligned {
 pub struct InstructionSet(pub(crate) Level);
 
 impl InstructionSet {
+    /// The widest, or the widest within `SERILAB_LANES`, with which one machine can be timed as a lesser one.
     pub fn best() -> Self {
-        Self(Level::new())
+        static BEST: LazyLock<InstructionSet> = LazyLock::new(|| {
+            let most =
+                std::env::var("SERILAB_LANES").ok().and_then(|lanes| lanes.parse().ok()).unwrap_or(WIDEST);
+            let sets = InstructionSet::available();
+            sets.iter().copied().find(|set| set.width() <= most).unwrap_or(sets[0])
+        });
+        if cfg!(target_family = "wasm") { Self(Level::new()) } else { *BEST }
     }
 
     /// One set for each vector width that this processor supports.

@@ -50,22 +50,24 @@ pub async fn gram(table: &Table, job: &Job) -> Result<Triangle> {
             table.tiles.iter().map(|tile| &tile[first..features.min(first + TASK_DEPTH)]).collect();
         Rows(parts.concat())
     });
-    let mut totals = vec![[0.0; WIDEST]; tiles * (tiles + 1) / 2 * WIDEST];
-    let add = |_, Rows(part)| {
-        for (totals, row) in totals.iter_mut().zip(&part) {
-            totals.iter_mut().zip(row.0).for_each(|(total, value)| *total += f64::from(value));
+    // Where each case's row of products starts, and where its column lies in the rows of later cases.
+    let offsets = |place: usize| {
+        let (tile, lane) = (place / WIDEST, place % WIDEST);
+        ((tile * (tile + 1) / 2 * WIDEST + lane) * WIDEST, tile * WIDEST * WIDEST + lane)
+    };
+    let (offsets, mut triangle) =
+        (Vec::from_iter(table.places().into_iter().map(offsets)), Triangle::zeros(side));
+    let add = |_, Rows(products)| {
+        let (products, mut rest): (&[f32], _) = (bytemuck::cast_slice(&products), &mut triangle.values[..]);
+        for (column, one) in offsets.iter().enumerate() {
+            let totals = rest.split_off_mut(..side - column).expect("the columns fill the triangle");
+            for (total, other) in totals.iter_mut().zip(&offsets[column..]) {
+                *total += f64::from(products[one.0.max(other.0) + one.1.min(other.1)]);
+            }
         }
     };
     job.run(&Gram { tiles }, tasks, add).await?;
-
-    let (places, mut values) = (table.places(), Vec::with_capacity(side * (side + 1) / 2));
-    for (column, &one) in places.iter().enumerate() {
-        values.extend(places[column..].iter().map(|&other| {
-            let (a, b) = (one.max(other), one.min(other));
-            totals[(a / WIDEST * (a / WIDEST + 1) / 2 + b / WIDEST) * WIDEST + a % WIDEST][b % WIDEST]
-        }));
-    }
-    Ok(Triangle { side, values })
+    Ok(triangle)
 }
 
 /// The work of multiplying some features of every tile by themselves.

@@ -128,9 +128,10 @@ mod tests {
 
     #[test]
     fn hydras_rule_keeps_zeros_and_damps_rare_features() {
-        let mut table = Table::from_rows(
-            array![[0.0, 0.0, 7.0], [0.0, 0.0, 7.0], [0.0, 0.0, 7.0], [4.0, 4.0, 7.0]].view(),
-        );
+        let mut table =
+            Table::from_rows(&[
+                array![[0.0, 0.0, 7.0], [0.0, 0.0, 7.0], [0.0, 0.0, 7.0], [4.0, 4.0, 7.0]].view()
+            ]);
         Scaler::fit(&table, Scaling::Standard { first_sparse: 1 }).apply_to(&mut table);
         let (rows, root) = (table.to_rows(), 3f64.sqrt());
         let expected = array![[-1.0 / root, 0.0, 0.0], [root, 3.0 / (2.0 + 0.75f64.powi(4)), 0.0]];

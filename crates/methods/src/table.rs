@@ -32,19 +32,20 @@ impl Table {
         Ok(Self { tiles, cases })
     }
 
-    /// From a row per case.
-    pub fn from_rows(rows: ArrayView2<'_, f32>) -> Self {
-        Self::from_fn(rows.nrows(), rows.ncols(), &|case, feature| rows[(case, feature)])
+    /// From tables with a row per case, one below the other.
+    pub fn from_rows(tables: &[ArrayView2<'_, f32>]) -> Self {
+        let rows: Vec<_> = tables.iter().flat_map(|table| table.rows()).collect();
+        Self::from_fn(rows.len(), tables[0].ncols(), &|case, feature| rows[case][feature])
     }
 
     fn from_fn(cases: usize, features: usize, value: &dyn Fn(usize, usize) -> f32) -> Self {
-        let mut tiles = vec![vec![Row::default(); features]; cases.div_ceil(WIDEST)];
-        for case in 0..cases {
-            for (feature, row) in tiles[case / WIDEST].iter_mut().enumerate() {
-                row.0[case % WIDEST] = value(case, feature);
-            }
-        }
-        Self { tiles, cases: (0..cases).collect() }
+        let row = |first: usize, feature| {
+            let mut row = Row::default();
+            row.0.iter_mut().zip(first..cases).for_each(|(lane, case)| *lane = value(case, feature));
+            row
+        };
+        let tile = |first| (0..features).map(|feature| row(first, feature)).collect();
+        Self { tiles: (0..cases).step_by(WIDEST).map(tile).collect(), cases: (0..cases).collect() }
     }
 
     pub fn features(&self) -> usize {

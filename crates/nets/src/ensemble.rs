@@ -43,7 +43,7 @@ impl Ensemble {
             return Err(Error::damaged("its network has an impossible size"));
         }
         let design = Design::new(architecture, params, [steps, channels, classes]);
-        crate::training::check_memory(&design.graph(), 1)?;
+        serilab_core::memory::check(design.graph().bytes(1) as f64, "this network", "Use a smaller one.")?;
         tensors.put(SIZES, sizes);
         Ok(Self::of(design, Self::members(design, tensors)?))
     }

@@ -33,9 +33,6 @@ pub struct Campaign {
     /// The folder of results
     #[arg(long, value_name = "FOLDER", default_value = "results")]
     pub out: PathBuf,
-    /// The memory that runs may use together [default: three quarters of what is free]
-    #[arg(long, value_name = "GB")]
-    pub memory: Option<f64>,
 }
 
 /// How many runs were made, were there already, and failed.
@@ -132,8 +129,8 @@ impl Campaign {
         for ((method, dataset, run), error) in plan.hopeless {
             finish((&method, &dataset, run), Err(error))?;
         }
-        let memory = self.memory.map_or_else(workers::spare_memory, |gigabytes| (gigabytes * 1e9) as i64);
-        let outcome = workers::run(plan.trials, memory.max(0), common, &mut |trial, outcome| {
+        let memory = common.memory().unwrap_or_else(crate::machine::spare_memory).min(i64::MAX as u64) as i64;
+        let outcome = workers::run(plan.trials, memory, common, &mut |trial, outcome| {
             bar.inc((trial.cost / all_costs * (1_u64 << 40) as f64) as u64);
             finish((&trial.method, &trial.dataset, trial.run), outcome)
         });

@@ -48,7 +48,7 @@ pub struct Tables {
     #[arg(long, value_name = "SHARE", value_parser = overlap)]
     overlap: Option<f64>,
     /// The steps per second to resample to, or that rows without times have
-    #[arg(long, value_name = "HZ", value_parser = rate)]
+    #[arg(long, value_name = "HZ", value_parser = serilab::formats::choices::rate)]
     rate: Option<f64>,
     /// The unit of a time column that holds plain numbers
     #[arg(long, value_name = "UNIT", value_parser = one_of(&TIME_UNITS))]
@@ -83,13 +83,6 @@ fn overlap(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|share| (0.0..1.0).contains(share))
         .ok_or("write a share from 0 to below 1, such as 0.5 or 50%")
-}
-
-fn rate(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|rate| (1e-9..=1e9).contains(rate))
-        .ok_or("write the steps per second, such as 50")
 }
 
 impl Tables {

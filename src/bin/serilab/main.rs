@@ -4,6 +4,7 @@ mod campaign;
 mod checkpoints;
 mod commands;
 mod inputs;
+mod machine;
 mod options;
 mod output;
 mod running;
@@ -13,11 +14,11 @@ mod workers;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    bench, convert, demo, diagnose, ensemble, evaluate, explain, fetch, fit, inspect, models, predict,
-    report, study,
+    bench, completions, convert, demo, diagnose, ensemble, evaluate, explain, fetch, fit, inspect, models,
+    predict, report, study,
 };
 
 // Training frees and takes the same large buffers at every step. The system's allocator hands them back to
@@ -65,6 +66,8 @@ enum Command {
     Report(report::Arguments),
     /// Run the multichannel study, and print its tables beside ours
     Study(study::Arguments),
+    /// Print the script that completes commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
     /// One run of a benchmark
     #[command(hide = true)]
     Trial,
@@ -72,6 +75,9 @@ enum Command {
 
 fn main() -> ExitCode {
     let Arguments { command, common } = Arguments::parse();
+    // A benchmark shares its memory out, and makes a run that is larger than that alone.
+    let is_benchmark = matches!(command, Some(Command::Bench(_) | Command::Study(_)));
+    serilab::memory::set_limit(common.memory().filter(|_| !is_benchmark).unwrap_or_else(machine::memory));
     let result = common.start_threads().and_then(|()| match command {
         None => demo::run(&common),
         Some(Command::Inspect(arguments)) => inspect::run(&arguments, &common),
@@ -87,6 +93,7 @@ fn main() -> ExitCode {
         Some(Command::Bench(arguments)) => bench::run(&arguments, &common),
         Some(Command::Report(arguments)) => report::run(&arguments, &common),
         Some(Command::Study(arguments)) => study::run(&arguments, &common),
+        Some(Command::Completions { shell }) => Ok(completions::run(shell, Arguments::command())),
         Some(Command::Trial) => Ok(output::Report { text: String::new(), json: workers::serve(&common) }),
     });
     match result.and_then(|report| report.print(common.json)) {

@@ -22,6 +22,10 @@ pub struct Common {
     /// How many threads to use [default: all cores]
     #[arg(long, global = true, value_name = "N")]
     threads: Option<NonZeroU16>,
+    /// Refuse a job that needs more memory [default: all of it]. A benchmark's runs share this much [default: three
+    /// quarters of what is free]
+    #[arg(long, global = true, value_name = "GB")]
+    pub memory: Option<f64>,
     /// The column that holds the classes, `folder`, the file's `name`, or `none` [default: a guess]
     #[arg(long, global = true, value_name = "COLUMN")]
     label: Option<String>,
@@ -42,6 +46,11 @@ impl Common {
 
     pub fn threads(&self) -> Option<usize> {
         self.threads.map(|threads| threads.get().into())
+    }
+
+    /// In bytes.
+    pub fn memory(&self) -> Option<u64> {
+        self.memory.map(|gigabytes| (gigabytes * 1e9) as u64)
     }
 
     pub fn seed(&self) -> u64 {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use serilab::{Cancel, Job, News, Problem, Request, Result, block_on};
+use serilab::{Cancel, Checkpointer, Job, News, Problem, Request, Result, block_on};
 use serilab_core::text::roughly;
 
 use crate::checkpoints::Folder;
@@ -66,18 +66,15 @@ impl Order {
                 ),
             );
         }
-        let (outcome, stop, folder) = self.common.with_job(|job| {
-            let folder = Folder::new(self.checkpoints.clone(), job.canceller()).map(Arc::new);
+        let (outcome, folder) = self.common.with_job(|job| {
+            let folder = Folder::new(self.checkpoints.clone())
+                .map(|shelf| Arc::new(Checkpointer::new(shelf, job.canceller())));
             let job = folder.iter().fold(job.clone(), |job, folder| job.with_checkpoints(folder.clone()));
-            (stoppable(job.canceller(), || work(&job)), job.canceller(), folder)
+            (stoppable(job.canceller(), || work(&job)), folder)
         });
         let kept = outcome?;
-        match folder {
-            Some(folder) if !stop.is_stopped() => folder.clear(),
-            Some(folder) if !folder.has_failed() => {
-                output::tell("note", "The same command resumes from here.")
-            }
-            _ => {}
+        if folder.is_some_and(|folder| folder.finish() && !folder.shelf.has_failed()) {
+            output::tell("note", "The same command resumes from here.");
         }
         Ok(kept)
     }

@@ -94,15 +94,3 @@ pub fn serve(common: &Common) -> serde_json::Value {
     });
     serde_json::json!(outcome)
 }
-
-/// Three quarters of what is free, within any limit of the container or the batch job.
-pub fn spare_memory() -> i64 {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    let slurm = |name: &str| std::env::var(name).ok()?.parse::<u64>().ok().filter(|&amount| amount > 0);
-    let mebibytes = slurm("SLURM_MEM_PER_NODE")
-        .or_else(|| Some(slurm("SLURM_MEM_PER_CPU")? * slurm("SLURM_CPUS_ON_NODE")?));
-    (system.available_memory().min(limit).min(mebibytes.map_or(u64::MAX, |granted| granted << 20)) / 4 * 3)
-        as i64
-}

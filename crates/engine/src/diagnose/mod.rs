@@ -3,13 +3,14 @@
 mod pictures;
 mod prepared;
 mod report;
+mod sections;
 mod survey;
 mod tables;
 mod verdict;
 
 use std::collections::BTreeMap;
 
-use ndarray::{Axis, concatenate};
+use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 use serilab_analysis::distances::Geometry;
 use serilab_analysis::map::Map;
@@ -23,8 +24,9 @@ use serilab_core::{Apart, Job, Param, ParamKind, Params, Result, WorkKind};
 
 pub use pictures::{Align, Alignment, Measure, Portrait, Portraits, Portray, Relevance, RelevanceMap};
 pub use report::{Illustrate, Illustrations, Report};
+pub use sections::Picture;
 pub use survey::{Channel, Survey, Surveyed};
-pub use verdict::{Difficulty, Finding, Picture, Verdict};
+pub use verdict::{Difficulty, Finding, Verdict};
 
 use crate::{Problem, Request};
 use prepared::Prepared;
@@ -95,6 +97,11 @@ impl Request for Diagnose {
         let params = Params::check(&DIAGNOSIS_PARAMS, &self.settings)?;
         let prepared = Prepared::new(problem, None)?;
         let (train, test) = (&prepared.train, prepared.test.as_ref());
+        // The compared cases are copied twice, and each class has a few statistics for each value of a case.
+        let copies =
+            2 * (train.len().min(COMPARED_CASES) + test.map_or(0, |test| test.len().min(COMPARED_CASES)));
+        let bytes = train.series.bytes() / train.len() as f64 * (copies + 6 * train.classes + 20) as f64;
+        let job = &job.holding(problem.bytes() + bytes, "the diagnosis", "Use fewer cases or channels.")?;
         let [pooling, probing, comparing, testing] = job.split([5.0, 1.0, 2.0, 1.0]);
 
         let pooling = pooling.stage("Scoring steps");
@@ -110,7 +117,7 @@ impl Request for Diagnose {
         let sample = train.select(&chosen);
         let traits = character::table(&sample.series);
         let probing = probing.stage("Trying simple rules");
-        let mut geometries = geometries(sample.table(), traits.view(), &probing).await?;
+        let mut geometries = geometries(&[sample.table()], &[traits.view()], &probing).await?;
         let trial = Trial { sample: &sample, folds: &folds };
         let mut probes = [
             trial.by_distance(Aspect::Values, &geometries[0]),
@@ -134,16 +141,11 @@ impl Request for Diagnose {
             let chosen = test.thinned(COMPARED_CASES);
             cases.extend(mapped(test, &prepared.test_cases, &chosen, true));
             let test = test.select(&chosen);
-            let values = [sample.series.values(), test.series.values()].concat();
-            let values = ndarray::Array2::from_shape_vec((cases.len(), moments.within.len()), values)
-                .expect("cases of one length");
-            let traits = concatenate![Axis(0), traits, character::table(&test.series)];
-            geometries = self::geometries(
-                values.view(),
-                traits.view(),
-                &comparing.stage("Comparing training and test cases"),
-            )
-            .await?;
+            let test_traits = character::table(&test.series);
+            let (values, traits) = ([sample.table(), test.table()], [traits.view(), test_traits.view()]);
+            geometries =
+                self::geometries(&values, &traits, &comparing.stage("Comparing training and test cases"))
+                    .await?;
             let targets: Vec<usize> = cases.iter().map(|case| case.class).collect();
             shift = Some(Shift::test(&geometries, &targets, train.classes, sample.len(), job.seed()));
         }
@@ -155,11 +157,11 @@ impl Request for Diagnose {
 }
 
 async fn geometries(
-    values: ndarray::ArrayView2<'_, f32>,
-    traits: ndarray::ArrayView2<'_, f32>,
+    values: &[ArrayView2<'_, f32>],
+    traits: &[ArrayView2<'_, f32>],
     job: &Job,
 ) -> Result<[Geometry; 2]> {
-    let [first, second] = job.split([values.len() as f64, traits.len() as f64]);
+    let [first, second] = job.split([values[0].len() as f64, traits[0].len() as f64]);
     Ok([Geometry::of(values, &first).await?, Geometry::of(traits, &second).await?])
 }
 

@@ -45,6 +45,7 @@ impl Prepared {
         }
         let completer =
             Completer::fit(labelled.series(), Some(labelled.series().length_range().1.min(MOST_STEPS)));
+        [&data].into_iter().chain(&problem.test).try_for_each(|data| completer.check_size(data.series()))?;
         let mut notes = Vec::new();
         let test = problem.test.as_ref().map(|test| {
             scorable(&problem.data, test, &mut Vec::new()).map(|(test, labels)| (narrowed(&test), labels))

@@ -64,7 +64,7 @@ impl Request for MapCases {
         let even = Completer::fit(&series, Some(series.length_range().1.min(MAPPED_STEPS))).apply(&series);
         let table = ArrayView2::from_shape((even.len(), even.values().len() / even.len()), even.values())
             .expect("the cases have one length");
-        let raw = Map::of(&Geometry::of(table, &first).await?);
+        let raw = Map::of(&Geometry::of(&[table], &first).await?);
         let learned =
             Map::of(&model.geometry(&model.pipeline.apply(&series)?, &second).await?).turned_to(&raw);
         Ok(Maps { cases: named(all, &cases), raw, learned })
@@ -74,7 +74,7 @@ impl Request for MapCases {
 impl Model {
     async fn geometry(&self, prepared: &Arc<Series>, job: &Job) -> Result<Geometry> {
         if let Some(features) = self.classifier.features(prepared) {
-            return Geometry::of(features.view(), job).await;
+            return Geometry::of(&[features.view()], job).await;
         }
         if let Some(neighbours) = self.inside::<Neighbours>() {
             return Ok(Geometry::of_squared_distances(&neighbours.distances_among(prepared, job).await?));
@@ -109,7 +109,7 @@ impl Model {
             for (epoch, features) in
                 self.classifier.features_in_training(&*self.pipeline.apply(train.select(&cases).series())?)
             {
-                let map = Map::of(&Geometry::of(features.view(), &job.rehearsal()).await?);
+                let map = Map::of(&Geometry::of(&[features.view()], &job.rehearsal()).await?);
                 stages
                     .maps
                     .push((epoch, stages.maps.last().map_or(map.clone(), |(_, last)| map.turned_to(last))));

@@ -215,9 +215,8 @@ fn thinned(data: &Dataset, most: usize) -> Vec<usize> {
     let order = serilab_core::order::ranking(data.len(), &|a, b| {
         data.labels().codes()[a].cmp(&data.labels().codes()[b])
     });
-    let taken = most.clamp(1, data.len());
     let mut cases: Vec<usize> =
-        (0..taken).map(|index| order[(index as u64 * order.len() as u64 / taken as u64) as usize]).collect();
+        serilab_core::order::spread(order.len(), most.max(1)).map(|place| order[place]).collect();
     cases.sort_unstable();
     cases
 }

@@ -7,6 +7,7 @@ use serilab_core::{Error, ErrorKind, Result};
 
 use super::tokens::{Token, Tokens};
 use crate::builder::Builder;
+use crate::lines::{Line, Lines};
 use crate::{Columns, text};
 
 const GROUP_NAMES: [&str; 4] = ["group", "subject", "participant", "patient"];
@@ -42,15 +43,11 @@ pub enum Role {
 }
 
 /// Consumes the lines up to and including `@data`.
-pub fn read<'a>(
-    lines: &mut impl Iterator<Item = (usize, &'a str)>,
-    columns: &Columns,
-    builder: &mut Builder,
-) -> Result<Vec<Attribute>> {
+pub fn read(lines: &mut Lines<'_>, columns: &Columns, builder: &mut Builder) -> Result<Vec<Attribute>> {
     let (mut attributes, mut nested, mut begun) = (Vec::<Attribute>::new(), false, false);
     let no_data_tag =
         || Error::new("the line @data is missing", "Put @data on its own line before the first case.");
-    for (number, line) in lines {
+    while let Some(Line { number, text: line, .. }) = lines.next_content()? {
         let Some((keyword, rest)) = text::tag(line) else {
             if begun {
                 return Err(no_data_tag().at_line(number));

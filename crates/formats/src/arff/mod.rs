@@ -4,40 +4,29 @@ mod header;
 mod tokens;
 mod write;
 
-use std::borrow::Cow;
-
 use serilab_core::text::{count, quoted};
 use serilab_core::{Dataset, Error, Labels, Result};
 
 pub use write::write;
 
 use crate::builder::Builder;
+use crate::lines::{Line, Lines};
 use crate::{Columns, text};
 use header::{Attribute, Kind, Role};
 use tokens::{Token, Tokens};
 
-/// Sparse rows are expanded, so a small file can describe more values than memory holds.
-const MOST_VALUES: usize = 500_000_000;
-
-pub fn read(name: &str, text: &str, columns: &Columns) -> Result<Dataset> {
-    // Only `%` starts a comment among the rows: a label in the first column may begin with `#`.
-    let mut data_start = 0;
+pub fn read(name: &str, mut lines: Lines<'_>, columns: &Columns) -> Result<Dataset> {
     let mut builder = Builder::default();
-    let attributes =
-        header::read(&mut text::lines(text).inspect(|line| data_start = line.0), columns, &mut builder)?;
-    let rows = text::all_lines(text).skip(data_start).map(|(number, line)| (number, line.trim()));
-    let rows = rows.filter(|(_, line)| !text::is_blank(line) && !line.starts_with('%'));
-    if rows.clone().filter(|(_, line)| line.starts_with('{')).count().saturating_mul(attributes.len())
-        > MOST_VALUES
-    {
-        let problem = format!("the sparse rows expand to more than {}", count(MOST_VALUES, "value"));
-        return Err(Error::new(problem, "Split the file, or use fewer attributes."));
-    }
-
+    let attributes = header::read(&mut lines, columns, &mut builder)?;
     let mut reader = Reader { attributes: &attributes, builder, label: None, group: None, weighted: false };
     let mut groups = Vec::new();
-    for (number, line) in rows {
-        reader.row(line).map_err(|error| error.at_line(number))?;
+    while let Some(Line { number, text, reach }) = lines.next()? {
+        // Only `%` starts a comment among the rows: a label in the first column may begin with `#`.
+        if text.trim().starts_with('%') {
+            continue;
+        }
+        reader.builder.reach = reach;
+        reader.row(text.trim()).map_err(|error| error.at_line(number))?;
         groups.push(reader.group.take());
     }
     if reader.weighted {
@@ -50,13 +39,13 @@ pub fn read(name: &str, text: &str, columns: &Columns) -> Result<Dataset> {
 struct Reader<'a> {
     attributes: &'a [Attribute],
     builder: Builder,
-    label: Option<Cow<'a, str>>,
-    group: Option<Cow<'a, str>>,
+    label: Option<String>,
+    group: Option<String>,
     weighted: bool,
 }
 
-impl<'a> Reader<'a> {
-    fn row(&mut self, line: &'a str) -> Result<()> {
+impl Reader<'_> {
+    fn row(&mut self, line: &str) -> Result<()> {
         let mut tokens = Tokens(line.strip_prefix('{').unwrap_or(line));
         if line.starts_with('{') { self.sparse(&mut tokens) } else { self.dense(&mut tokens) }?;
         let mut rest = tokens.next()?;
@@ -75,7 +64,7 @@ impl<'a> Reader<'a> {
         self.builder.end_case(self.label.take().as_deref())
     }
 
-    fn dense(&mut self, tokens: &mut Tokens<'a>) -> Result<()> {
+    fn dense(&mut self, tokens: &mut Tokens<'_>) -> Result<()> {
         let is_step =
             |attribute: &Attribute| attribute.role == Role::Values && matches!(attribute.kind, Kind::Numeric);
         for run in self.attributes.chunk_by(|a, b| is_step(a) && is_step(b)) {
@@ -100,7 +89,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn sparse(&mut self, tokens: &mut Tokens<'a>) -> Result<()> {
+    fn sparse(&mut self, tokens: &mut Tokens<'_>) -> Result<()> {
         let attributes = self.attributes;
         let malformed = || {
             let fix = format!(
@@ -123,7 +112,7 @@ impl<'a> Reader<'a> {
             for omitted in &attributes[next..index] {
                 match &omitted.kind {
                     Kind::Numeric => self.cell(omitted, Token::Word("0"))?,
-                    Kind::Nominal { first, .. } => self.tag(omitted.role, first.into()),
+                    Kind::Nominal { first, .. } => self.tag(omitted.role, first),
                     Kind::Text | Kind::Relational { .. } => {}
                 }
             }
@@ -133,7 +122,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn cell(&mut self, attribute: &Attribute, token: Token<'a>) -> Result<()> {
+    fn cell(&mut self, attribute: &Attribute, token: Token<'_>) -> Result<()> {
         if let Kind::Relational { steps } = attribute.kind {
             return self.channels(&token, steps);
         }
@@ -141,7 +130,7 @@ impl<'a> Reader<'a> {
         match &attribute.kind {
             Kind::Numeric if attribute.role == Role::Values => self.builder.values.push(text::number(&text)?),
             _ if token == Token::Word("?") => {}
-            Kind::Numeric => self.tag(attribute.role, text::whole_number_label(&text).into_owned().into()),
+            Kind::Numeric => self.tag(attribute.role, &text::whole_number_label(&text)),
             Kind::Nominal { values, .. } if !values.contains(&*text) => {
                 return Err(Error::new(
                     format!(
@@ -153,15 +142,15 @@ impl<'a> Reader<'a> {
                      attribute.",
                 ));
             }
-            _ => self.tag(attribute.role, text),
+            _ => self.tag(attribute.role, &text),
         }
         Ok(())
     }
 
-    fn tag(&mut self, role: Role, text: Cow<'a, str>) {
+    fn tag(&mut self, role: Role, text: &str) {
         match role {
-            Role::Label => self.label = Some(text),
-            Role::Group => self.group = Some(text),
+            Role::Label => self.label = Some(text.to_owned()),
+            Role::Group => self.group = Some(text.to_owned()),
             Role::Values | Role::Ignored => {}
         }
     }

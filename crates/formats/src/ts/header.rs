@@ -4,6 +4,7 @@ use serilab_core::text::{count, listed, quoted, span};
 use serilab_core::{Dataset, Error, Result};
 
 use crate::builder::Builder;
+use crate::lines::{Line, Lines};
 use crate::text;
 
 #[derive(Default)]
@@ -19,14 +20,11 @@ pub struct Header {
 
 impl Header {
     /// Consumes the lines up to and including `@data`.
-    pub fn read<'a>(
-        lines: &mut impl Iterator<Item = (usize, &'a str)>,
-        builder: &mut Builder,
-    ) -> Result<Self> {
+    pub fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<Self> {
         let mut header = Self::default();
         let no_data_tag =
             || Error::new("the line @data is missing", "Put @data on its own line before the first case.");
-        for (number, line) in lines {
+        while let Some(Line { number, text: line, .. }) = lines.next_content()? {
             match text::tag(line) {
                 Some((tag, "")) if tag == "data" => return Ok(header),
                 Some((tag, value)) => {

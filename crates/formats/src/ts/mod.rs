@@ -9,15 +9,17 @@ use serilab_core::text::{count, quoted};
 use serilab_core::{Dataset, Error, Result};
 
 use crate::builder::Builder;
+use crate::lines::{Line, Lines};
 use crate::text;
 use header::Header;
 use timestamps::Timestamps;
 
-pub fn read(name: &str, text: &str) -> Result<Dataset> {
-    let (mut lines, mut builder) = (text::lines(text), Builder::default());
+pub fn read(name: &str, mut lines: Lines<'_>) -> Result<Dataset> {
+    let mut builder = Builder::default();
     let header = Header::read(&mut lines, &mut builder)?;
     let (mut timestamps, mut labelled) = (Timestamps::default(), header.labelled);
-    for (number, line) in lines {
+    while let Some(Line { number, text: line, reach }) = lines.next_content()? {
+        builder.reach = reach;
         // Without a tag, a last field of one value is a label.
         let labelled = *labelled.get_or_insert_with(|| {
             line.rsplit_once(':').is_some_and(|(_, last)| !last.is_empty() && !last.contains(','))

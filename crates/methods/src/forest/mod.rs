@@ -5,11 +5,10 @@ mod trees;
 
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
-use serilab_core::text::{count, grouped};
-use serilab_core::{Error, Job, Result, Series, Tensors, Training, Work, WorkKind};
+use serilab_core::{Job, Result, Series, Tensors, Training, Work, WorkKind, memory};
 use serilab_kernels::WIDEST;
 
-use crate::linear::HeldOut;
+use crate::linear::{HeldOut, weighing};
 use crate::transform::{Rows, Transform};
 use grow::Grow;
 use trees::Trees;
@@ -18,8 +17,8 @@ pub const WORK: [WorkKind; 3] =
     [WorkKind::of::<Transform>(), WorkKind::of::<Grow>(), WorkKind::of::<Forest>()];
 
 const TASK_TREES: usize = 10;
-/// The most memory that the features may take. In a browser each worker has a copy, in 4 GB.
-const MOST_BYTES: f64 = if cfg!(target_family = "wasm") { 1e9 } else { 16e9 };
+const FEWER: &str =
+    "Raise `divisor` or lower `depth` for fewer features, or use `auto`, which does that itself.";
 
 /// As work, it gives the class shares of a block of cases.
 #[derive(Serialize, Deserialize)]
@@ -51,7 +50,7 @@ impl Forest {
         job: &Job,
     ) -> Result<(Self, HeldOut)> {
         let (series, features, classes) = (&train.series, transform.features(), train.classes);
-        check_size(series.len(), features)?;
+        let job = job.holding(bytes(series.len(), features), &weighing(series.len(), features), FEWER)?;
         let Growth { trees: wanted, tries, folds } = growth;
         let [measuring, growing] =
             job.split([transform.cost(series), (wanted * tries) as f64 * try_cost(series.len())]);
@@ -95,7 +94,7 @@ impl Forest {
 
     pub fn load(tensors: &mut Tensors, channels: usize, classes: usize) -> Result<Self> {
         let transform = Transform::load(tensors, channels)?;
-        check_size(1, transform.features())?;
+        memory::check(bytes(1, transform.features()), "this model", "Use a smaller one.")?;
         Ok(Self { trees: Trees::load(tensors, transform.features(), classes)?, transform, classes })
     }
 }
@@ -129,18 +128,8 @@ fn shares(mut votes: Array2<f64>) -> Array2<f64> {
     votes
 }
 
-fn check_size(cases: usize, features: usize) -> Result<()> {
-    let bytes = 4.0 * cases.max(WIDEST) as f64 * features as f64;
-    if bytes <= MOST_BYTES {
-        return Ok(());
-    }
-    let [needed, limit] = [bytes, MOST_BYTES].map(|bytes| grouped((bytes / 1e9).ceil() as usize));
-    Err(Error::new(
-        format!(
-            "{} with {} need about {needed} GB of memory, and the limit here is {limit} GB",
-            count(cases, "case"),
-            count(features, "feature")
-        ),
-        "Raise `divisor` or lower `depth` for fewer features, or use `auto`, which does that itself.",
-    ))
+/// The memory of the features. In a browser they are also encoded for the helpers.
+pub fn bytes(cases: usize, features: usize) -> f64 {
+    let copies = if cfg!(target_family = "wasm") { 3.0 } else { 1.0 };
+    4.0 * copies * cases.max(WIDEST) as f64 * features as f64
 }

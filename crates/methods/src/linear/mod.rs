@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
+use serilab_core::text::count;
 use serilab_core::wire::bulk;
 use serilab_core::{Job, Result, Series, Tensors, Training, Work, WorkKind};
 use serilab_kernels::{InstructionSet, tiles};
@@ -38,6 +39,13 @@ pub struct Linear {
 /// Per training case, its scores from a fit that has not seen its unit. NaN where there was no such fit.
 pub type HeldOut = Array2<f64>;
 
+const FEWER: &str = "Lower `kernels`, or use fewer cases.";
+
+/// What a refusal calls a fit.
+pub fn weighing(cases: usize, features: usize) -> String {
+    format!("weighing {} of {}", count(features, "feature"), count(cases, "case"))
+}
+
 impl Linear {
     /// By ridge regression, or where that would not fit by streaming.
     pub async fn fit(
@@ -47,16 +55,37 @@ impl Linear {
         job: &Job,
     ) -> Result<(Self, HeldOut)> {
         let (cases, features) = (train.series.len(), transform.features());
-        if !ridge::suits(train, features) {
+        let is_ridge = ridge::suits(train, features);
+        let bytes = Self::fitting_bytes(cases, features, is_ridge);
+        let job =
+            &job.holding(bytes + Self::bytes(features, train.classes), &weighing(cases, features), FEWER)?;
+        if !is_ridge {
             return streaming::fit(transform, scaling, train, job).await;
         }
-        let costs = [Design::cost(&transform, &train.series), penalties.cost(cases, features)];
-        let [measuring, solving] = job.split(costs);
-        let (design, gram) =
+        // The factors of a large system take the features' place in memory, where measuring twice costs little.
+        let again = Some(transform.cost(&train.series))
+            .filter(|&cost| cases > ridge::MOST_EXHAUSTIVE && cost < ridge::gram_cost(cases, features) / 2.0);
+        let costs =
+            [Design::cost(&transform, &train.series), penalties.cost(cases, features), again.unwrap_or(0.0)];
+        let [measuring, solving, remeasuring] = job.split(costs);
+        let (mut design, gram) =
             Design::measure(transform, scaling, &train.series, cases > features, &measuring).await?;
-        let (solution, held_out) =
-            ridge::solve(gram, design.primal_rows(), penalties, train, &solving).await?;
+        let solved = ridge::solve(gram, design.primal_rows(), penalties, train, &solving);
+        let (solution, held_out) = match again {
+            Some(_) => design.without_features(solved, &train.series, &remeasuring).await?,
+            None => solved.await?,
+        };
         Ok((design.linear(&solution), held_out))
+    }
+
+    /// The memory that a fit takes for its features and their algebra.
+    pub fn fitting_bytes(cases: usize, features: usize, is_ridge: bool) -> f64 {
+        if is_ridge { ridge::bytes(cases, features) } else { streaming::bytes(cases, features) }
+    }
+
+    /// The memory of its weights, with the copies that learning and saving make.
+    pub fn bytes(features: usize, classes: usize) -> f64 {
+        20.0 * features as f64 * classes as f64
     }
 
     pub fn transform(&self) -> &Transform {

@@ -84,13 +84,22 @@ impl Split {
     }
 }
 
+fn load_cases(features: usize) -> usize {
+    (LOAD_BYTES / 4 / BATCH / features).max(1) * BATCH
+}
+
+/// The memory of the features that a fit holds at a time.
+pub fn bytes(cases: usize, features: usize) -> f64 {
+    4.0 * features as f64 * cases.min(load_cases(features) / 2 * 3) as f64
+}
+
 pub async fn fit(
     transform: Transform,
     scaling: Scaling,
     train: &Training,
     job: &Job,
 ) -> Result<(Linear, HeldOut)> {
-    let load_cases = (LOAD_BYTES / 4 / BATCH / transform.features()).max(1) * BATCH;
+    let load_cases = load_cases(transform.features());
     fit_in_loads(transform, scaling, load_cases, train, job).await
 }
 

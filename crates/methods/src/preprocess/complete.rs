@@ -18,6 +18,18 @@ pub struct Completer {
 }
 
 impl Completer {
+    /// Stretching to one very long case can multiply the data's size.
+    pub fn check_size(&self, series: &Series) -> serilab_core::Result<()> {
+        let Some(steps) = self.steps.filter(|&steps| series.length_range() != (steps, steps)) else {
+            return Ok(());
+        };
+        serilab_core::memory::check(
+            series.bytes() + 4.0 * series.len() as f64 * series.channels() as f64 * steps as f64,
+            &format!("stretching {} to {}", count(series.len(), "case"), count(steps, "step")),
+            "Cut the longest cases, or use fewer.",
+        )
+    }
+
     pub fn fit(series: &Series, steps: Option<usize>) -> Self {
         let channel = |channel| Moments::of((0..series.len()).map(move |case| series.channel(case, channel)));
         Self { moments: (0..series.channels()).map(channel).collect(), lengths: series.length_range(), steps }

@@ -80,6 +80,7 @@ impl Preprocessor {
 
     /// The series as a method takes them: without gaps, and scaled.
     pub fn apply(&self, series: &Arc<Series>) -> Result<Arc<Series>> {
+        self.completer.check_size(series)?;
         let mut series = self.completer.apply(series);
         if self.scaling == Scaling::Series {
             standardise_each(Arc::make_mut(&mut series));

@@ -45,6 +45,20 @@ impl Design {
         Ok((Self { transform: Arc::new(transform), scaler, table, offsets, primal }, gram))
     }
 
+    /// Lets the features go while `work` runs, and then measures them again.
+    pub async fn without_features<T>(
+        &mut self,
+        work: impl Future<Output = Result<T>>,
+        series: &Series,
+        job: &Job,
+    ) -> Result<T> {
+        self.table.tiles.clear();
+        let outcome = work.await?;
+        self.table = Table::measure(&self.transform, series, series.by_length(), job).await?;
+        self.scaler.centre(&mut self.table);
+        Ok(outcome)
+    }
+
     pub fn primal_rows(&self) -> Option<Array2<f64>> {
         self.primal.then(|| self.table.to_rows())
     }

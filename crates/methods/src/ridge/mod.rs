@@ -1,13 +1,15 @@
 //! Ridge classification, with the penalty chosen by leaving out each case (or each group) in closed form.
 
 mod design;
+mod factor;
 mod solve;
 
 use ndarray::Array2;
 use serilab_core::{Error, Job, Result, Training};
 
 pub use design::Design;
-pub use solve::{System, solve_definite};
+pub use factor::solve_definite;
+pub use solve::System;
 
 use crate::calibrate::Jury;
 use crate::gram::Triangle;
@@ -19,13 +21,25 @@ const FEW: usize = 1_024;
 /// A browser gives one worker 4 GB. The program has the same limit, so that both fit the same model.
 const MOST_BYTES: f64 = 3.2e9;
 
+/// A larger system tries its penalties in pairs from the strongest down, until the error rises.
+pub(crate) const MOST_EXHAUSTIVE: usize = if cfg!(test) { 30 } else { 2_000 };
+
+/// The memory of a fit: the features, their products, and two factors of those.
+pub fn bytes(cases: usize, features: usize) -> f64 {
+    table_bytes(cases, features) + 14.0 * (cases.min(features) as f64).powi(2)
+}
+
+fn table_bytes(cases: usize, features: usize) -> f64 {
+    let copies = if cases > features { 6.0 } else { 1.0 };
+    4.0 * copies * cases as f64 * features as f64
+}
+
 /// Whether a ridge is the right tool for a table of this size.
 pub fn suits(train: &Training, features: usize) -> bool {
     let (cases, largest) = (train.targets.len(), train.inner_units().iter().map(Vec::len).max().unwrap_or(0));
-    let (cells, side) = (cases as f64 * features as f64, cases.min(features) as f64);
-    let copies = if cases > features { 6.0 } else { 1.0 };
+    let side = cases.min(features) as f64;
     (cases <= MOST_CASES || features.max(largest) <= FEW)
-        && 4.0 * copies * cells + 32.0 * side * side <= MOST_BYTES
+        && table_bytes(cases, features) + 32.0 * side * side <= MOST_BYTES
 }
 
 /// Costs are roughly in `f32` multiply-adds.
@@ -85,18 +99,27 @@ pub async fn solve(
     let unit = Some(gram.trace() / cases as f64).filter(|&size| relative && size > 0.0).unwrap_or(1.0);
     // With one unit per class every held-out case is wrong, which would favour the penalty that learns least.
     let tried = if relative && Jury::new(&[], train).is_none() { 1 } else { count };
-    let penalties = (0..tried)
-        .map(|index| unit * libm::pow(10.0, first + (last - first) * index as f64 / (count - 1) as f64));
-    let mut best = None;
-    let keep_best = |_, trial: Option<solve::Trial>| {
-        let Some(trial) = trial else { return };
-        let error = trial.residuals.iter().map(|residual| residual * residual).sum::<f64>();
-        if error < best.as_ref().map_or(f64::INFINITY, |best: &(f64, _)| best.0) {
-            best = Some((error, trial));
-        }
-    };
+    let penalty = |index| unit * libm::pow(10.0, first + (last - first) * index as f64 / (count - 1) as f64);
+    let (wave, job) =
+        (if gram.side > MOST_EXHAUSTIVE { 2 } else { count }, job.clone().stage("Weighing patterns"));
     let system = System { gram, features: rows, targets, units: train.inner_units() };
-    job.clone().stage("Weighing patterns").run(&system, penalties, keep_best).await?;
+    let mut best = None;
+    for (turn, end) in (1..=tried).rev().step_by(wave).enumerate() {
+        let (indices, mut is_falling) = ((end.saturating_sub(wave)..end).rev(), false);
+        let keep_best = |_, trial: Option<solve::Trial>| {
+            let error =
+                trial.as_ref().map_or(f64::NAN, |trial| trial.residuals.iter().map(|gap| gap * gap).sum());
+            is_falling = error <= best.as_ref().map_or(f64::MAX, |best: &(f64, _)| best.0);
+            if is_falling {
+                best = trial.map(|trial| (error, trial));
+            }
+        };
+        job.part(turn, tried.div_ceil(wave)).run(&system, indices.map(penalty), keep_best).await?;
+        if !is_falling {
+            break;
+        }
+    }
+    job.meter().report(1.0);
     let (_, trial) = best.ok_or_else(|| {
         Error::new("the features are too extreme to weigh", "Set `normalize` to `series` or `train`.")
     })?;

@@ -3,14 +3,14 @@
 //! Each penalty gets its own Cholesky factor. That is about as much arithmetic as one shared
 //! eigendecomposition, but it is all matrix products and it falls into independent tasks.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
-use faer::{Mat, Par};
+use std::ops::Range;
+
+use faer::Mat;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use serilab_core::Work;
 
+use super::factor::Factor;
 use crate::gram::Triangle;
 use crate::matrix::{as_matrix, to_array};
 
@@ -38,7 +38,7 @@ pub struct Trial {
 impl System {
     /// The held-out residuals of a unit solve `(diagonal·I + sign·ZᵀZ − offset·11ᵀ) e = r`, where Z
     /// has a column per case of the unit, taken from L⁻¹ (dual) or from L⁻¹Xᵀ (primal).
-    fn hold_out(&self, factor: &Mat<f64>, fitted: &Mat<f64>, offset: f64) -> Option<Array2<f64>> {
+    fn hold_out(&self, factor: &Factor, fitted: &Mat<f64>, offset: f64) -> Option<Array2<f64>> {
         let (diagonal, sign) = if self.features.is_some() { (1.0, -1.0) } else { (0.0, 1.0) };
         let mut residuals = Array2::zeros(self.targets.dim());
         let units_per_batch = (BATCH_CASES * self.units.len() / self.targets.nrows()).max(1);
@@ -48,11 +48,14 @@ impl System {
             for unit in units {
                 let z = columns.subcols(first, unit.len());
                 first += unit.len();
-                let products = z.transpose() * z;
-                let entry = |i, j| sign * products[(i, j)] - offset + if i == j { diagonal } else { 0.0 };
+                let panel = |Range { start, end }| {
+                    let products = z.get(.., start..).transpose() * z.get(.., start..end);
+                    let entry = |i, j| sign * products[(i, j)] - offset + if i == j { diagonal } else { 0.0 };
+                    Mat::from_fn(products.nrows(), products.ncols(), entry)
+                };
                 let mut held_out =
                     Mat::from_fn(unit.len(), fitted.ncols(), |i, class| fitted[(unit[i], class)]);
-                solve(&cholesky(Mat::from_fn(unit.len(), unit.len(), entry))?, &mut held_out);
+                Factor::new(unit.len(), &panel)?.solve(&mut held_out);
                 for (i, &case) in unit.iter().enumerate() {
                     residuals
                         .row_mut(case)
@@ -66,7 +69,7 @@ impl System {
     }
 
     /// The columns of Z for these cases, without leading rows that are zero.
-    fn whitened(&self, factor: &Mat<f64>, cases: &[usize]) -> Mat<f64> {
+    fn whitened(&self, factor: &Factor, cases: &[usize]) -> Mat<f64> {
         let side = self.gram.side;
         let mut columns = match &self.features {
             Some(features) => Mat::from_fn(side, cases.len(), |row, column| features[(cases[column], row)]),
@@ -75,8 +78,7 @@ impl System {
                 Mat::from_fn(side - first, cases.len(), |row, column| f64::from(first + row == cases[column]))
             }
         };
-        let first = side - columns.nrows();
-        solve_lower_triangular_in_place(factor.get(first.., first..), columns.as_mut(), Par::Seq);
+        factor.whiten(&mut columns);
         columns
     }
 }
@@ -90,21 +92,26 @@ impl Work for System {
         let (side, cases) = (self.gram.side, self.targets.nrows() as f64);
         // Centring gives XXᵀ a zero eigenvalue along 1. Adding a constant to every entry lifts just
         // that one, so that taking out the unpenalised intercept below does not cancel catastrophically.
-
         let lift = if self.features.is_some() { 0.0 } else { self.gram.trace() / (cases * cases) };
-        let mut matrix = Mat::zeros(side, side);
-        for column in 0..side {
-            let entries = &mut matrix.col_as_slice_mut(column)[column..];
-            entries.iter_mut().zip(self.gram.column(column)).for_each(|(entry, value)| *entry = value + lift);
-            entries[0] += penalty;
-        }
-        let factor = cholesky(matrix)?;
+        let panel = |columns: Range<usize>| {
+            let mut panel = Mat::zeros(side - columns.start, columns.len());
+            for (place, column) in columns.enumerate() {
+                let entries = &mut panel.col_as_slice_mut(place)[place..];
+                entries
+                    .iter_mut()
+                    .zip(self.gram.column(column))
+                    .for_each(|(entry, value)| *entry = value + lift);
+                entries[0] += penalty;
+            }
+            panel
+        };
+        let factor = Factor::new(side, &panel)?;
 
         let targets = as_matrix(&self.targets);
         let features = self.features.as_ref().map(as_matrix);
         let mut coefficients =
             features.map_or_else(|| targets.to_owned(), |features| features.transpose() * targets);
-        solve(&factor, &mut coefficients);
+        factor.solve(&mut coefficients);
         let residuals = match features {
             Some(features) => self.hold_out(&factor, &(targets - features * &coefficients), 1.0 / cases)?,
             None => self.hold_out(&factor, &coefficients, 1.0 / (cases * (penalty + cases * lift)))?,
@@ -113,34 +120,6 @@ impl Work for System {
     }
 
     fn task_bytes(&self) -> u64 {
-        12 * (self.gram.side as u64).pow(2)
+        6 * (self.gram.side as u64).pow(2)
     }
-}
-
-/// Replaces the lower triangle by L, where the matrix is LLᵀ.
-fn cholesky(mut matrix: Mat<f64>) -> Option<Mat<f64>> {
-    let mut memory =
-        MemBuffer::new(cholesky_in_place_scratch::<f64>(matrix.nrows(), Par::Seq, Default::default()));
-    cholesky_in_place(
-        matrix.as_mut(),
-        Default::default(),
-        Par::Seq,
-        MemStack::new(&mut memory),
-        Default::default(),
-    )
-    .ok()?;
-    Some(matrix)
-}
-
-/// x, where `entry(i, j)` is a positive definite matrix and that times x is `right_side`.
-pub fn solve_definite(entry: &dyn Fn(usize, usize) -> f64, right_side: &[f64]) -> Option<Vec<f64>> {
-    let side = right_side.len();
-    let mut solution = Mat::from_fn(side, 1, |row, _| right_side[row]);
-    solve(&cholesky(Mat::from_fn(side, side, entry))?, &mut solution);
-    Some(solution.col_as_slice(0).to_vec())
-}
-
-fn solve(factor: &Mat<f64>, right_side: &mut Mat<f64>) {
-    solve_lower_triangular_in_place(factor.as_ref(), right_side.as_mut(), Par::Seq);
-    solve_upper_triangular_in_place(factor.transpose(), right_side.as_mut(), Par::Seq);
 }

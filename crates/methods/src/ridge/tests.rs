@@ -48,28 +48,30 @@ struct Problem {
 
 /// Dual and primal shapes, each with single cases and with interleaved groups.
 fn problems() -> impl Iterator<Item = Problem> {
-    [(18, 40, 18), (18, 40, 5), (150, 6, 150), (150, 6, 7)].into_iter().map(|(cases, width, groups)| {
-        let mut rng = random(1, "ridge", groups as u64);
-        let targets: Vec<usize> = (0..cases).map(|case| case % 3).collect();
-        let features = Array2::from_shape_fn((cases, width), |(case, feature)| {
-            5.0 + rng.random_range(-1.0..1.0) + f32::from(feature % 3 == targets[case])
-        });
-        let wide = features.mapv(f64::from);
-        let scaled = (&wide - wide.mean_axis(Axis(0)).unwrap()) / wide.std_axis(Axis(0), 0.0);
-        let y = Array2::from_shape_fn(
-            (cases, 3),
-            |(case, class)| if targets[case] == class { 1.0 } else { -1.0 },
-        );
-        let units = (0..groups).map(|group| (group..cases).step_by(groups).collect()).collect();
-        let train = Training {
-            series: Arc::new(Series::from_fn([cases, 1, width], |case, _, step| features[(case, step)])),
-            targets,
-            classes: 3,
-            units,
-            earlier: Vec::new(),
-        };
-        Problem { train, x: concatenate![Axis(1), scaled, Array2::ones((cases, 1))], y }
-    })
+    [(18, 40, 18), (18, 40, 5), (33, 70, 3), (150, 6, 150), (150, 6, 7)].into_iter().map(
+        |(cases, width, groups)| {
+            let mut rng = random(1, "ridge", groups as u64);
+            let targets: Vec<usize> = (0..cases).map(|case| case % 3).collect();
+            let features = Array2::from_shape_fn((cases, width), |(case, feature)| {
+                5.0 + rng.random_range(-1.0..1.0) + f32::from(feature % 3 == targets[case])
+            });
+            let wide = features.mapv(f64::from);
+            let scaled = (&wide - wide.mean_axis(Axis(0)).unwrap()) / wide.std_axis(Axis(0), 0.0);
+            let y = Array2::from_shape_fn(
+                (cases, 3),
+                |(case, class)| if targets[case] == class { 1.0 } else { -1.0 },
+            );
+            let units = (0..groups).map(|group| (group..cases).step_by(groups).collect()).collect();
+            let train = Training {
+                series: Arc::new(Series::from_fn([cases, 1, width], |case, _, step| features[(case, step)])),
+                targets,
+                classes: 3,
+                units,
+                earlier: Vec::new(),
+            };
+            Problem { train, x: concatenate![Axis(1), scaled, Array2::ones((cases, 1))], y }
+        },
+    )
 }
 
 /// Each value of a case is a feature.

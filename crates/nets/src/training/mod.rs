@@ -17,7 +17,6 @@ use serilab_core::{Classifier, Error, Job, News, Params, Result, Training};
 pub use course::Course;
 use member::Member;
 use plan::Plan;
-pub use plan::check_memory;
 pub use references::Reference;
 use supervisor::Supervisor;
 
@@ -32,7 +31,7 @@ pub async fn fit(
     train: &Training,
     job: &Job,
 ) -> Result<Box<dyn Classifier>> {
-    let plan = Arc::new(Plan::new(architecture, params, train, job.seed())?);
+    let plan = Arc::new(Plan::new(architecture, params, train, job)?);
     let (earlier, members) = (earlier_members(plan.design, train)?, plan.member_seeds.len());
     if earlier.len() >= members {
         let problem = format!("the earlier models already hold {}", count(earlier.len(), "member"));

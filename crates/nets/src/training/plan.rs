@@ -2,13 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use serilab_core::text::count;
-use serilab_core::{Error, Params, Result, Training, folds};
+use serilab_core::{Error, Job, Params, Result, Training, folds};
 
 use super::schedule::Rules;
 use crate::architectures::{Architecture, Design};
 use crate::graph::Graph;
-
-const MOST_BYTES: u64 = if cfg!(target_family = "wasm") { 3_000_000_000 } else { 16_000_000_000 };
 
 #[derive(Serialize, Deserialize)]
 pub struct Plan {
@@ -36,7 +34,8 @@ pub struct Diversity {
 }
 
 impl Plan {
-    pub fn new(architecture: Architecture, params: &Params, train: &Training, seed: u64) -> Result<Self> {
+    pub fn new(architecture: Architecture, params: &Params, train: &Training, job: &Job) -> Result<Self> {
+        let seed = job.seed();
         let design = Design::new(
             architecture,
             params,
@@ -50,7 +49,7 @@ impl Plan {
             batch => batch.min(learned.len()),
         };
         let graph = design.graph();
-        check_memory(&graph, batch)?;
+        check_memory(&graph, batch, job)?;
         let [epochs, plateau, patience] = ["epochs", "plateau", "patience"].map(|key| params.integer(key));
         let number = |key, usual| if params.has(key) { params.number(key) as f32 } else { usual };
         let rules = Rules {
@@ -125,20 +124,11 @@ fn set_aside(train: &Training, share: f64, seed: u64) -> Result<Vec<usize>> {
     Ok(chosen)
 }
 
-pub fn check_memory(graph: &Graph, batch: usize) -> Result<()> {
-    if graph.bytes(batch) <= MOST_BYTES {
-        return Ok(());
-    }
-    let [needed, most] = [graph.bytes(batch), MOST_BYTES].map(|bytes| bytes as f64 / 1e9);
-    let problem = format!(
-        "this network needs about {needed:.1} GB for {} at a time, and the limit is {most} GB",
-        count(batch, "case")
-    );
-    Err(Error::new(
-        problem,
-        match (1..batch).rev().find(|&batch| graph.bytes(batch) <= MOST_BYTES) {
-            Some(fitting) => format!("Set `batch` to {fitting} or less."),
-            None => "Use shorter series, or another method.".to_owned(),
-        },
-    ))
+fn check_memory(graph: &Graph, batch: usize, job: &Job) -> Result<()> {
+    let fix = match (1..batch).rev().find(|&batch| graph.bytes(batch) as f64 <= job.spare_bytes()) {
+        Some(fitting) => format!("Set `batch` to {fitting} or less."),
+        None => "Use shorter series, or another method.".to_owned(),
+    };
+    let what = format!("training this network on {} at a time", count(batch, "case"));
+    job.holding(graph.bytes(batch) as f64, &what, &fix).map(drop)
 }

@@ -84,7 +84,7 @@ fn submit(arguments: &Arguments, benchmark: &Benchmark, shards: u32, common: &Co
         ("runs", Some(benchmark.runs.to_string())),
         ("seed", Some(benchmark.first_seed.to_string())),
         ("device", common.device.map(|device| Device::NAMES[device as usize].to_owned())),
-        ("memory", arguments.campaign.memory.map(|memory| memory.to_string())),
+        ("memory", common.memory.map(|memory| memory.to_string())),
         ("label", benchmark.columns.label.clone()),
         ("group", benchmark.columns.group.clone()),
     ];

@@ -44,7 +44,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
     let Arguments { model: path, file, case: cases, most_cases, train, review, out, tables } = arguments;
-    let (card, model) = (files::model(path)?.card().clone(), files::read(path)?.bytes);
+    let serilab::formats::File { name, bytes: model } = files::read(path)?;
+    let card = serilab::ModelCard::read(&model).map_err(|error| error.in_file(&name))?;
     let inputs: Vec<&Path> = [path, file].into_iter().chain(train).map(PathBuf::as_path).collect();
     let destination = out.as_ref().map(|out| Destination::new(out, &inputs)).transpose()?;
     let data = tables.held_out(file, card.choices(), common)?;

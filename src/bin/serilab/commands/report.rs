@@ -49,7 +49,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Report> {
             if comparison.measures.0.contains_key(name) || archive.locate(name).is_err() {
                 continue;
             }
-            match archive.open(name).and_then(|problem| common.run(Diagnose::default(), &problem)) {
+            let problem = files::problem(&archive.locate(name)?, &common.columns());
+            match problem.and_then(|problem| common.run(Diagnose::default(), &problem)) {
                 Ok(diagnosis) => comparison.measures.add(name, &diagnosis),
                 Err(error) => comparison.notes.push(format!("{name} has no diagnostics: {}.", error.problem)),
             }

@@ -54,7 +54,8 @@ pub fn run(Arguments { campaign, printed }: &Arguments, common: &Common) -> Resu
     results.notes.extend(absent);
     for name in &benchmark.datasets {
         // A data set that cannot be read has been reported with its runs.
-        let Ok(problem) = benchmark.archive.open(name) else { continue };
+        let path = benchmark.archive.locate(name);
+        let Ok(problem) = path.and_then(|path| files::problem(&path, &benchmark.columns)) else { continue };
         let diagnosis = common.run(Diagnose::default(), &problem)?;
         let illustrations = common.run(Illustrate::new(&diagnosis), &problem)?;
         let page = serilab::Report { title: name, diagnosis: &diagnosis, illustrations }.html();

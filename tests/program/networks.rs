@@ -1,10 +1,8 @@
 //! Training networks with the program: devices, Ctrl-C and resuming.
 
-mod support;
-
 use std::fs;
 
-use support::{Folder, failure, json, run};
+use crate::support::{Folder, failure, json, run};
 
 #[test]
 fn a_network_says_how_long_it_will_take_and_reports_its_epochs() {
@@ -29,7 +27,7 @@ fn a_network_says_how_long_it_will_take_and_reports_its_epochs() {
 #[test]
 fn without_a_gpu_the_cpu_does_the_work_and_says_so() {
     let folder = Folder::new();
-    let mut command = support::command(&[
+    let mut command = crate::support::command(&[
         &"evaluate",
         &folder.train,
         &folder.test,
@@ -63,7 +61,7 @@ fn a_run_that_is_killed_and_then_stopped_resumes_to_the_same_model() {
             ["--model=cnn", "--device=cpu", "--threads=1", "--json", &format!("--set=epochs={epochs}")]
                 .map(String::from);
         let mut command =
-            support::command(&[&"fit", &folder.train, &"--out", &model, &"--checkpoints", &kept]);
+            crate::support::command(&[&"fit", &folder.train, &"--out", &model, &"--checkpoints", &kept]);
         command.args(flags).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     };
     let result = |child: std::process::Child| {

@@ -1,14 +1,12 @@
 //! Explaining a model and putting it to work, through the program.
 
-mod support;
-
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+use crate::support::{Folder, command, failure, json, recording, run};
 use serde_json::json;
-use support::{Folder, command, failure, json, recording, run};
 
 fn fitted(folder: &Folder, train: &Path, flags: &[&str]) -> PathBuf {
     let model = folder.path("model.safetensors");

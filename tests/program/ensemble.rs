@@ -1,13 +1,11 @@
 //! Ensembles by name, their folders, added members, and settings files.
 
-mod support;
-
 use std::ffi::OsStr;
 use std::fs;
 use std::path::PathBuf;
 
+use crate::support::{Folder, command, failure, json};
 use serde_json::Value;
-use support::{Folder, command, failure, json};
 
 /// A folder whose `archive` holds the data sets Wrist and, a level further down, Other.
 fn archive() -> (Folder, PathBuf) {

@@ -1,11 +1,9 @@
 //! From raw recordings to a score that holds, and on to predictions.
 
-mod support;
-
 use std::fs;
 
+use crate::support::{Folder, Noise, failure, json, recording, run};
 use serde_json::{Value, json};
-use support::{Folder, Noise, failure, json, recording, run};
 
 fn accuracy(evaluation: &Value) -> f64 {
     evaluation["accuracy"].as_f64().unwrap()

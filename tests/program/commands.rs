@@ -1,14 +1,12 @@
 //! The program's contract, on small files made here.
 
-mod support;
-
 use std::fs;
 use std::io::Write;
 use std::path::Path;
 
+use crate::support::{Folder, failure, json, run};
 use serde_json::json;
 use serilab::examples::EXAMPLES;
-use support::{Folder, failure, json, run};
 
 #[test]
 fn with_no_arguments_it_beats_the_baseline_on_generated_examples() {
@@ -180,5 +178,21 @@ fn model_files_of_every_released_format_predict_as_they_did() {
             let error = found["probabilities"][case][0].as_f64().unwrap() - row[2].parse::<f64>().unwrap();
             assert!(error.abs() < 1e-3, "{model:?}");
         }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn bash_completes_commands_and_flags() {
+    let script = json(&[&"completions", &"bash"])["script"].as_str().unwrap().to_owned();
+    let folder = Folder::new();
+    let ask = "source \"$0\"; COMP_WORDS=(serilab \"$@\"); COMP_CWORD=$#; _serilab serilab \"${!#}\" ''; echo ${COMPREPLY[*]}";
+    for (words, expected) in [(&["diag"][..], "diagnose\n"), (&["evaluate", "--fol"], "--folds\n")] {
+        let bash = std::process::Command::new("bash")
+            .args(["-c", ask])
+            .arg(folder.file("script", &script))
+            .args(words)
+            .output();
+        assert_eq!(String::from_utf8_lossy(&bash.unwrap().stdout), expected);
     }
 }

@@ -28,7 +28,7 @@ struct Resample {
 }
 
 fn fixture() -> Fixture {
-    serde_json::from_str(include_str!("fixtures/statistics.json")).unwrap()
+    serde_json::from_str(include_str!("../fixtures/statistics.json")).unwrap()
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! `fetch` against a server on loopback that answers as Zenodo and the archive's site do.
 
-mod support;
-
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{BufRead, BufReader, Cursor, Write};
@@ -53,7 +51,7 @@ fn zip(files: &[(&str, &str)]) -> Vec<u8> {
 
 /// Also gives every path in the folder afterwards.
 fn fetch(folder: &TempDir, words: &[&str]) -> (Output, Vec<String>) {
-    let mut command = support::command(&[&"fetch", &"--data", &folder.path()]);
+    let mut command = crate::support::command(&[&"fetch", &"--data", &folder.path()]);
     let output = command.args(words).env("NO_PROXY", "*").env("no_proxy", "*").output().unwrap();
     let entries = walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().flatten();
     (output, entries.map(|entry| entry.path().strip_prefix(folder).unwrap().display().to_string()).collect())
