@@ -5,5 +5,6 @@ export default [
   { ignores: ["dist", "dist-package", "target", ".tools"] },
   js.configs.recommended,
   { languageOptions: { globals: { ...globals.browser, wasm_bindgen: "readonly" } } },
+  { files: ["www/worker.js"], languageOptions: { globals: globals.worker } },
   { files: ["tests/**", "bench/**"], languageOptions: { globals: globals.node } },
 ];

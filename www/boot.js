@@ -81,6 +81,8 @@ async function hasGpu(any) {
 /** @param {unknown} error */
 const warn = (error) => console.warn("Serilab may not work offline:", error);
 
+const forgetCheckpoints = () => void self.caches?.delete("serilab-checkpoints").catch(console.warn);
+
 async function registered() {
   if (!navigator.serviceWorker) throw new Error("this window cannot keep a site for offline use");
   return navigator.serviceWorker.register("service-worker.js");
@@ -102,7 +104,7 @@ const loading = /** @type {HTMLElement} */ (document.getElementById("loading"));
 try {
   await Promise.all([program("engine"), init({ module_or_path: compile("page") })]);
   const offline = { keepEverything: () => keep(site.later), hasEverything: () => areKept(site.later) };
-  start({ program, hasGpu, filesOf, example, examples: site.examples, ...offline });
+  start({ program, hasGpu, filesOf, forgetCheckpoints, example, examples: site.examples, ...offline });
   loading.remove();
   workOffline().catch(warn);
 } catch (error) {

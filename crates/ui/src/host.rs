@@ -31,6 +31,9 @@ extern "C" {
     #[wasm_bindgen(method, catch, js_name = keepEverything)]
     pub async fn keep_everything(this: &Host) -> Result<(), JsValue>;
 
+    #[wasm_bindgen(method, js_name = forgetCheckpoints)]
+    pub fn forget_checkpoints(this: &Host);
+
     #[wasm_bindgen(method, js_name = hasEverything)]
     pub async fn has_everything(this: &Host) -> JsValue;
 }

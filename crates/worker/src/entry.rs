@@ -13,11 +13,12 @@ use crate::{Files, Link};
 #[derive(Clone, Copy)]
 pub struct Skills {
     pub read: fn(Files, &[Blob], &Job) -> Reply,
-    /// Runs the encoded request of this name.
-    pub answer: for<'a> fn(&'a str, &'a [u8], &'a Problem, &'a Job) -> Answering<'a>,
+    pub answer: Answerer,
     pub work: fn(&str) -> Result<WorkKind>,
 }
 
+/// Runs the encoded request of this name.
+pub type Answerer = for<'a> fn(&'a str, &'a [u8], &'a Problem, &'a Job) -> Answering<'a>;
 type Answering<'a> = Pin<Box<dyn Future<Output = Result<Vec<u8>>> + 'a>>;
 
 /// A value for [`Skills::answer`] that knows these requests.

@@ -3,6 +3,7 @@
 //! The page calls one *lead* worker, which runs the engine and deals tasks to *helpers*. Data sets
 //! travel as blobs, which the page's own thread passes on without reading.
 
+mod checkpoints;
 mod entry;
 mod files;
 mod importing;
@@ -18,7 +19,8 @@ use serilab_engine::comparison::Results;
 use serilab_engine::{ModelCard, Overview, Summary};
 use serilab_formats::{Choices, Columns, Split};
 
-pub use entry::{Skills, die, serve, unknown};
+pub use checkpoints::resumable;
+pub use entry::{Answerer, Skills, die, serve, unknown};
 pub use importing::read_everything;
 pub use link::{Link, blob, browser_error, bytes};
 pub use opening::read_basics;

@@ -4,6 +4,7 @@ export function start(host: {
   program(name: string): Promise<unknown[]>;
   hasGpu(any: boolean): Promise<boolean>;
   filesOf(source: DataTransfer | HTMLInputElement): Promise<File[]>;
+  forgetCheckpoints(): void;
   examples: string[];
   example(name: string): Promise<File[]>;
   keepEverything(): Promise<void>;

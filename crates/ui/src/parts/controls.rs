@@ -33,6 +33,31 @@ pub fn Choice(
     }
 }
 
+/// A labelled whole number. What is typed is cut to `most`, and is `None` while it is no number.
+#[component]
+pub fn Number(
+    label: &'static str,
+    #[prop(optional)] least: usize,
+    #[prop(into)] most: Signal<usize>,
+    #[prop(into)] value: Signal<Option<usize>>,
+    on_type: Callback<Option<usize>>,
+) -> impl IntoView {
+    view! {
+        <label class="choice">
+            <span>{label}</span>
+            <input
+                type="number"
+                min=least
+                max=move || most.get()
+                prop:value=move || value.get().map(|value| value.to_string()).unwrap_or_default()
+                on:input:target=move |event| {
+                    on_type.run(event.target().value().parse().ok().map(|typed: usize| typed.min(most.get())))
+                }
+            />
+        </label>
+    }
+}
+
 /// Steps through `total` items, `size` at a time. Shows nothing if they fit on one page.
 #[component]
 pub fn Pager(

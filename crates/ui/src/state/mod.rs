@@ -149,6 +149,13 @@ impl Page {
     /// Asks first, since what is removed is gone from this browser for good.
     pub fn remove(self, what: &str, unwanted: impl Fn(&Record) -> bool + 'static) {
         if window().confirm_with_message(&format!("Remove {what} from this browser?")).unwrap_or(false) {
+            // Checkpoints were learned from some data set, and do not say from which.
+            if untrack(|| self.workspace.records())
+                .iter()
+                .any(|own| matches!(own, Record::File(_)) && unwanted(own))
+            {
+                self.host.get_value().forget_checkpoints();
+            }
             self.attempt(self.workspace.remove(unwanted));
         }
     }

@@ -6,7 +6,7 @@ use serilab_engine::Summary;
 use serilab_engine::examples::{EXAMPLES, Example};
 
 use super::train::TrainButton;
-use crate::parts::{Cases, Choice, DropZone, Notes, Pager, class_name, fact};
+use crate::parts::{Cases, Choice, DropZone, Notes, Number, Pager, class_name, fact};
 use crate::state::records::{DataSet, Role};
 use crate::state::{Purpose, page};
 
@@ -229,20 +229,12 @@ fn Series(set: DataSet) -> impl IntoView {
                         .then(|| {
                             view! { <Choice label="File" options=sources value=source on_choose=choose /> }
                         })}
-                    <label class="choice">
-                        <span>"Case"</span>
-                        <input
-                            type="number"
-                            min="0"
-                            max=last
-                            prop:value=move || case.get().map(|case| case.to_string()).unwrap_or_default()
-                            on:input:target=move |event| {
-                                case.set(
-                                    event.target().value().parse().ok().map(|case: usize| case.min(last())),
-                                )
-                            }
-                        />
-                    </label>
+                    <Number
+                        label="Case"
+                        most=Signal::derive(last)
+                        value=case
+                        on_type=Callback::new(move |typed| case.set(typed))
+                    />
                 </div>
             </div>
             {move || view! { <Cases file=file.get() classes=classes.clone() case /> }}

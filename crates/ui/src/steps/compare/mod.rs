@@ -5,7 +5,7 @@ mod repeats;
 mod runs;
 
 use leptos::prelude::*;
-use serilab_engine::{Entry, Sheet};
+use serilab_engine::Sheet;
 
 use super::with_data;
 use crate::parts::DropZone;
@@ -38,35 +38,8 @@ pub fn Compare() -> impl IntoView {
 }
 
 fn table(sheet: Sheet) -> impl IntoView {
-    let cell = |(column, Entry { text, bold }): (usize, Entry)| match column {
-        0 => view! { <th scope="row">{text}</th> }.into_any(),
-        _ if bold => view! {
-            <td>
-                <strong>{text}</strong>
-            </td>
-        }
-        .into_any(),
-        _ => view! { <td>{text}</td> }.into_any(),
-    };
-    let rows = sheet
-        .rows
-        .into_iter()
-        .map(|row| view! { <tr>{row.into_iter().enumerate().map(cell).collect_view()}</tr> });
     view! {
-        <div class="scroll" tabindex="0">
-            <table data-testid=sheet.name>
-                <thead>
-                    <tr>
-                        {sheet
-                            .headings
-                            .into_iter()
-                            .map(|heading| view! { <th>{heading}</th> })
-                            .collect_view()}
-                    </tr>
-                </thead>
-                <tbody>{rows.collect_view()}</tbody>
-            </table>
-        </div>
+        {crate::parts::table(sheet.name, sheet.headings, Signal::stored(sheet.rows))}
         <p class="muted">{sheet.caption}</p>
     }
 }

@@ -9,10 +9,11 @@ use serilab_engine::comparison::{Comparison, Results, Trial};
 use serilab_engine::{Recipe, SPECS};
 
 use super::table;
+use crate::parts::Number;
 use crate::state::page;
 use crate::state::records::{DataSet, Run, method_title};
 
-const MOST_RUNS: u32 = 30;
+const MOST_RUNS: usize = 30;
 
 #[component]
 pub fn Repeats(set: DataSet, runs: Memo<Vec<Arc<Run>>>) -> impl IntoView {
@@ -24,15 +25,15 @@ pub fn Repeats(set: DataSet, runs: Memo<Vec<Arc<Run>>>) -> impl IntoView {
         };
         runs.get().into_iter().filter(is_fair).collect::<Vec<_>>()
     });
-    let (chosen, repeats) = (RwSignal::new(vec![SPECS[0].id, SPECS[1].id]), RwSignal::new(5));
+    let (chosen, repeats) = (RwSignal::new(vec![SPECS[0].id, SPECS[1].id]), RwSignal::new(Some(5)));
     let missing = Memo::new(move |_| {
         let recipe = |id: &&str| {
             Some(page.recipe.get()).filter(|recipe| recipe.method == *id).unwrap_or(Recipe::new(id))
         };
         let recipes: Vec<Recipe> =
             chosen.read().iter().map(recipe).map(|recipe| recipe.complete().unwrap_or(recipe)).collect();
-        let all =
-            (0..repeats.get()).flat_map(|seed| recipes.iter().map(move |recipe| (recipe.clone(), seed)));
+        let all = (0..repeats.get().unwrap_or(0) as u32)
+            .flat_map(|seed| recipes.iter().map(move |recipe| (recipe.clone(), seed)));
         let is_done = |(recipe, seed): &(Recipe, u32)| {
             fair.read()
                 .iter()
@@ -82,18 +83,13 @@ pub fn Repeats(set: DataSet, runs: Memo<Vec<Arc<Run>>>) -> impl IntoView {
                     </p>
                 </div>
                 <div class="actions">
-                    <label class="choice">
-                        <span>"Runs of each"</span>
-                        <input
-                            type="number"
-                            min="2"
-                            max=MOST_RUNS
-                            value=repeats.get_untracked()
-                            on:input:target=move |event| {
-                                repeats.set(event.target().value().parse().unwrap_or(0).min(MOST_RUNS))
-                            }
-                        />
-                    </label>
+                    <Number
+                        label="Runs of each"
+                        least=2
+                        most=MOST_RUNS
+                        value=repeats
+                        on_type=Callback::new(move |typed| repeats.set(typed))
+                    />
                     <button
                         disabled=move || page.training.is_busy() || missing.read().is_empty()
                         on:click=move |_| page.train_with_seeds(missing.get())

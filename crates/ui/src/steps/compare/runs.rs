@@ -126,7 +126,7 @@ pub fn Runs(set: DataSet) -> impl IntoView {
                     </table>
                 </div>
                 <p class="muted">
-                    "Each run is tested against the best on the same cases (McNemar’s exact test, one pair at a time). The best of many runs tends to flatter itself."
+                    "Each run is tested against the best on the same cases (McNemar’s exact test, one pair at a time, with each subject or recording as a whole). The best of many runs tends to flatter itself."
                 </p>
             </Show>
         </section>

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use serilab_engine::{DIAGNOSIS_PARAMS, Diagnosis, Picture};
+use serilab_engine::{DIAGNOSIS_PARAMS, Diagnosis, Entry, Picture};
 
 use super::channels::Listing;
 use super::{Study, section};
-use crate::parts::{Pager, fact};
+use crate::parts::{Pager, fact, table};
 use crate::state::page;
 use crate::steps::settings::field;
 
@@ -29,7 +29,7 @@ pub fn Numbers(study: Study, diagnosis: Arc<Diagnosis>) -> impl IntoView {
     let classes = move || {
         (first.get()..total)
             .take(ROWS_PER_PAGE)
-            .map(|class| diagnosis.read_value().class_row(class).to_vec())
+            .map(|class| diagnosis.read_value().class_row(class).map(Entry::from).to_vec())
             .collect()
     };
     let channels = move || {
@@ -37,35 +37,21 @@ pub fn Numbers(study: Study, diagnosis: Arc<Diagnosis>) -> impl IntoView {
             .page()
             .into_iter()
             .flatten()
-            .map(|channel| diagnosis.read_value().channel_row(channel).to_vec())
+            .map(|channel| diagnosis.read_value().channel_row(channel).map(Entry::from).to_vec())
             .collect()
     };
     let content = view! {
         {shape}
         {measures}
         <Pager noun="Classes" first size=ROWS_PER_PAGE total />
-        {table(&Diagnosis::CLASS_HEADINGS, Signal::derive(classes))}
+        {table("classes", Diagnosis::CLASS_HEADINGS.map(String::from).into(), Signal::derive(classes))}
         {listing.controls()}
-        {table(&Diagnosis::CHANNEL_HEADINGS, Signal::derive(channels))}
+        {table("channels", Diagnosis::CHANNEL_HEADINGS.map(String::from).into(), Signal::derive(channels))}
         <p class="muted">
             "“Steady” counts the sampled cases in which the channel keeps one level (is stationary) by each test."
         </p>
     };
     section(Picture::Summary, ().into_any(), content.into_any())
-}
-
-fn table(headings: &'static [&'static str], rows: Signal<Vec<Vec<String>>>) -> impl IntoView {
-    let row = |cells: Vec<String>| view! { <tr>{cells.into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}</tr> };
-    view! {
-        <div class="scroll" tabindex="0">
-            <table>
-                <thead>
-                    <tr>{headings.iter().map(|&heading| view! { <th>{heading}</th> }).collect_view()}</tr>
-                </thead>
-                <tbody>{move || rows.get().into_iter().map(row).collect_view()}</tbody>
-            </table>
-        </div>
-    }
 }
 
 #[component]

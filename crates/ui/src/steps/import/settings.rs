@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use serilab_core::Layout;
 use serilab_core::text::{capitalised, number};
 use serilab_formats::Choices;
-use serilab_formats::choices::{Length, TIME_UNITS};
+use serilab_formats::choices::{self, Length, TIME_UNITS};
 use serilab_formats::decimals::Mark;
 
 use crate::parts::Choice;
@@ -68,14 +68,7 @@ pub fn view() -> AnyView {
         Ok(())
     };
     let set_rate: Edit = |choices, text| {
-        let rate = || {
-            text.replace(',', ".")
-                .parse()
-                .ok()
-                .filter(|rate| (1e-9..=1e9).contains(rate))
-                .ok_or("write a number such as 50")
-        };
-        choices.rate = (!text.is_empty()).then(rate).transpose()?;
+        choices.rate = (!text.is_empty()).then(|| choices::rate(text)).transpose()?;
         Ok(())
     };
     let sheets = Memo::new(move |_| {
