@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
-import { button, download, drop, heading, program, recording, step, train, visit, waves } from "./harness.js";
+import { button, choose, download, drop, heading, program, recording, step, train, visit, waves } from "./harness.js";
 
 async function trained(t, method, text = waves({ cases: 30, channels: 3, seed: 1 })) {
   const visited = await visit(t);
@@ -10,9 +10,7 @@ async function trained(t, method, text = waves({ cases: 30, channels: 3, seed: 1
   const files = [file("Waves_TRAIN.ts", text), file("Waves_TEST.ts", waves({ channels: 3, seed: 2 }))];
   await drop(page, ...files);
   await heading(page, "Waves").waitFor();
-  await step(page, "Train");
-  await page.getByText("Method and settings").click();
-  await page.getByRole("radio", { name: method }).check();
+  await choose(page, method);
   return { ...visited, files };
 }
 

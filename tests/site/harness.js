@@ -49,29 +49,30 @@ export function launch(flags = []) {
   return chromium.launch({ executablePath, args: ["--disable-quic", ...flags] });
 }
 
+/** Gives a function that writes a file for the length of one test. */
+export function scratch(t) {
+  const folder = mkdtempSync(join(tmpdir(), "serilab-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  return (name, text) => {
+    writeFileSync(join(folder, name), text);
+    return join(folder, name);
+  };
+}
+
 /** Opens the site for one test, which fails on any page error or request to another origin. */
 export async function visit(t, { query = "", flags = [], ...options } = {}) {
   const [site, browser] = await Promise.all([serve(), launch(flags)]);
+  t.after(() => browser.close().then(site.stop));
   const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
-  const folder = mkdtempSync(join(tmpdir(), "serilab-"));
-  const faults = [];
+  const [file, faults] = [scratch(t), []];
   context.on("request", (request) => new URL(request.url()).origin === site.origin || faults.push(request.url()));
   context.on("weberror", (error) => faults.push(error.error().message));
   context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  t.after(async () => {
-    await browser.close();
-    site.stop();
-    rmSync(folder, { recursive: true });
-    assert.deepEqual(faults, []);
-  });
+  t.after(() => assert.deepEqual(faults, []));
   const page = await context.newPage();
   page.on("dialog", (dialog) => dialog.accept());
   await page.goto(site.address + query);
   await page.getByTestId("drop").waitFor();
-  const file = (name, text) => {
-    writeFileSync(join(folder, name), text);
-    return join(folder, name);
-  };
   return { site, context, page, file, faults };
 }
 
@@ -92,6 +93,15 @@ export async function step(page, name) {
   const link = page.getByRole("link", { name, exact: true });
   await link.click();
   await link.and(page.locator("[aria-current]")).waitFor();
+}
+
+export async function choose(page, method, { device, epochs, members } = {}) {
+  await step(page, "Train");
+  if (!(await page.getByRole("radio").first().isVisible())) await page.getByText("Method and settings").click();
+  await page.getByRole("radio", { name: method }).check();
+  if (device) await page.getByLabel("Device").selectOption(device);
+  if (epochs) await page.getByLabel("Passes (epochs)").fill(String(epochs));
+  if (members) await page.getByLabel("Networks (members)").fill(String(members));
 }
 
 export async function train(page) {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
-import { button, download, drop, heading, longestStall, program, step, train, visit, waves } from "./harness.js";
+import { button, choose, download, drop, heading, longestStall, program, step, train, visit, waves } from "./harness.js";
 
 // Gives Chromium its software adapter.
 const WEBGPU = ["--enable-unsafe-webgpu"];
@@ -15,13 +15,6 @@ async function open(t, options = {}, shape = {}) {
   await step(visited.page, "Train");
   await visited.page.getByText("Method and settings").click();
   return { ...visited, files };
-}
-
-async function choose(page, method, { device, epochs, members }) {
-  await page.getByRole("radio", { name: method }).check();
-  if (device) await page.getByLabel("Device").selectOption(device);
-  if (epochs) await page.getByLabel("Passes (epochs)").fill(String(epochs));
-  if (members) await page.getByLabel("Networks (members)").fill(String(members));
 }
 
 const fact = (page, name) => page.locator("dt", { hasText: name }).locator("+ dd").textContent();

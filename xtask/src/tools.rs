@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 pub const WASM: &str = "wasm32-unknown-unknown";
 const TRUNK: &str = "0.21.14";
@@ -133,18 +133,27 @@ impl Tools {
 
     /// The browser's path: `CHROMIUM`, one on the PATH, Debian's, or else empty for Playwright's own.
     pub fn chromium(&self) -> Result<OsString> {
-        let find = || {
-            let folders = env::var_os("PATH").unwrap_or_default();
-            let paths = |folder: PathBuf| {
-                ["chromium", "chromium-browser", "google-chrome"].map(|name| folder.join(name))
-            };
-            let found = env::split_paths(&folders).flat_map(paths).find(|path| path.is_file());
-            env::var_os("CHROMIUM").or(found.map(Into::into))
-        };
-        if find().is_none() && self.apt(&["chromium"]).is_err() {
+        let found = self.browser("CHROMIUM", &["chromium", "chromium-browser", "google-chrome"]);
+        if found.is_empty() {
             run(self.npm()?.args(["exec", "--", "playwright-core", "install", "chromium"]))?;
         }
-        Ok(find().unwrap_or_default())
+        Ok(found)
+    }
+
+    /// `FIREFOX`, one on the PATH, Debian's, or else empty, which skips its tests.
+    pub fn firefox(&self) -> OsString {
+        self.browser("FIREFOX", &["firefox-esr", "firefox"])
+    }
+
+    /// The first of `names` is also Debian's package.
+    fn browser(&self, variable: &str, names: &[&str]) -> OsString {
+        let find = || {
+            let folders = env::var_os("PATH").unwrap_or_default();
+            let paths = |folder: PathBuf| names.iter().map(move |name| folder.join(name));
+            let found = env::split_paths(&folders).flat_map(paths).find(|path| path.is_file());
+            env::var_os(variable).or(found.map(Into::into))
+        };
+        find().or_else(|| self.apt(&names[..1]).ok().and_then(|()| find())).unwrap_or_default()
     }
 
     /// Gives a Linux machine with no Vulkan driver Mesa's, which includes one in software.
