@@ -12,7 +12,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
+from generated import PROGRAM
+
 PUBLISHED = {
     "rocket": "ROCKET",
     "minirocket": "MiniRocket",
@@ -33,7 +34,7 @@ def rows(path: Path) -> list[dict[str, str]]:
 
 
 def evaluate(folder: Path, method: str, seed: int) -> dict[str, Any]:
-    command = [str(ROOT / "target/release/serilab"), "evaluate", str(folder), f"--model={method}", f"--seed={seed}", "--json"]
+    command = [str(PROGRAM), "evaluate", str(folder), f"--model={method}", f"--seed={seed}", "--json"]
     result: dict[str, Any] = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
     return result
 

@@ -1,7 +1,7 @@
-"""Time Serilab's program and page beside the fastest Python peer, on one thread each, in one run.
+"""Time every method in the program and the page beside its fastest Python peer, on one thread each, in one run.
 
-Each time is the best of --repeats, for fitting plus predicting. The peers are warmed up first, so
-their compilation is not counted, and neither is any side's reading of files.
+Each time is the best of --repeats and leaves out reading. Networks are timed as they train, after a first epoch, and the
+other methods as they fit and predict, with the peers warmed up.
 """
 
 import argparse
@@ -9,6 +9,7 @@ import json
 import os
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -17,9 +18,13 @@ for variable in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
     os.environ[f"{variable}_NUM_THREADS"] = "1"
 
 import peers  # noqa: E402 (the libraries read the variables above when they are imported)
+from generated import ROOT, in_page, run  # noqa: E402
 
-ROOT = Path(__file__).resolve().parent.parent
 SETTINGS = {"dtw": {"warp": "1", "normalize": "none"}, "euclidean": {"normalize": "none"}}
+# The epochs that are counted.
+NETWORKS = {"cnn": 20, "lstm": 8, "cnn-lstm": 12, "transformer": 8, "resnet": 2, "inceptiontime": 2, "lite": 6, "lite-diverse": 3}
+AVX2 = {"SERILAB_LANES": "8", "ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
+Seconds = dict[str, float]
 
 
 def pair(data: Path, name: str) -> list[Path]:
@@ -32,43 +37,72 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def time_peer(peer: peers.Peer, train: peers.Split, test: peers.Split, repeats: int) -> float:
-    peer(peers.few(train), test[0][:2])
-    return min(seconds(lambda: peer(train, test[0])) for _ in range(repeats))
+def variants(method: str) -> list[dict[str, str]]:
+    """A network's time is that of its second variant less that of its first."""
+    if method not in NETWORKS:
+        return [SETTINGS.get(method, {})]
+    members = "2" if method == "lite-diverse" else "1"
+    return [{"epochs": str(epochs), "batch": "32", "members": members} for epochs in (1, 1 + NETWORKS[method])]
 
 
-def time_program(method: str, files: list[Path], repeats: int) -> float:
-    flags = [f"--set={key}={value}" for key, value in SETTINGS.get(method, {}).items()]
-    command = [str(ROOT / "target/release/serilab"), "evaluate", *map(str, files), f"--model={method}"]
-    runs = [json.loads(subprocess.check_output([*command, *flags, "--threads=1", "--json"])) for _ in range(repeats)]
-    return min(float(run["fit_seconds"] + run["predict_seconds"]) for run in runs)
+def counted(times: list[float]) -> float:
+    return times[-1] - sum(times[:-1])
 
 
-def time_page(method: str, files: list[Path], repeats: int) -> float:
-    order = {"method": method, "settings": SETTINGS.get(method, {}), "files": list(map(str, files)), "repeats": repeats}
-    return float(subprocess.check_output(["node", str(ROOT / "bench/page.js"), json.dumps(order)]))
+def time_program(methods: list[str], files: list[Path], repeats: int, environment: dict[str, str]) -> Seconds:
+    def once(method: str, settings: dict[str, str]) -> float:
+        flags = [f"--model={method}", "--threads=1", "--device=cpu", *(f"--set={key}={value}" for key, value in settings.items())]
+        reply = run("evaluate", *files, *flags, environment=environment).reply
+        return float(reply["fit_seconds"] + reply["predict_seconds"])
+
+    return {method: counted([min(once(method, own) for _ in range(repeats)) for own in variants(method)]) for method in methods}
+
+
+def time_page(methods: list[str], files: list[Path], repeats: int) -> Seconds:
+    times = in_page(files=files, methods={method: variants(method) for method in methods}, repeats=repeats, workers=1)
+    return {method: counted(times[method]) for method in methods}
+
+
+def time_aeon(methods: list[str], files: list[Path], repeats: int) -> Seconds:
+    train, (cases, _) = map(peers.load, files)
+
+    def best(peer: peers.Peer) -> float:
+        peer(peers.few(train), cases[:2])
+        return min(seconds(lambda: peer(train, cases)) for _ in range(repeats))
+
+    times = {peer: best(peer) for peer in {peer for method in methods for peer in peers.PEERS.get(method, [])}}
+    return {method: min(map(times.__getitem__, peers.PEERS[method])) for method in methods if method in peers.PEERS}
+
+
+def time_pytorch(methods: list[str], files: list[Path], repeats: int, environment: dict[str, str]) -> Seconds:
+    """In a process of its own, since PyTorch picks its instructions when it loads."""
+    epochs = {method: NETWORKS[method] for method in methods if method in NETWORKS}
+    command = [sys.executable, str(ROOT / "bench/torch_training.py"), str(files[0]), json.dumps(epochs), str(repeats)]
+    return dict(json.loads(subprocess.check_output(command, env=os.environ | environment))) if epochs else {}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with NAME/NAME_TRAIN.ts or .tsv below it")
-    parser.add_argument("--methods", default=",".join(peers.PEERS))
-    parser.add_argument("--datasets", default="BasicMotions,NATOPS,Epilepsy,GunPoint,OSULeaf")
+    parser.add_argument("--methods", default=",".join([*peers.PEERS, *NETWORKS]))
+    parser.add_argument("--datasets", default="NATOPS,Epilepsy,GunPoint,OSULeaf")
     parser.add_argument("--repeats", type=int, default=2)
     args = parser.parse_args()
-    names = args.datasets.split(",")
-    print(f"| method | {' | '.join(names)} | program | page |\n|---|{'--:|' * (len(names) + 2)}")
-    for method in args.methods.split(","):
-        cells, ratios = [], []
-        for name in names:
-            files = pair(args.data.resolve(), name)
-            train, test = map(peers.load, files)
-            theirs = min(time_peer(peer, train, test, args.repeats) for peer in peers.PEERS[method].values())
-            program, page = (timer(method, files, args.repeats) for timer in (time_program, time_page))
-            ratios.append((theirs / program, theirs / page))
-            cells.append(f"{1e3 * program:,.{int(program < 0.01)}f} ms ({theirs / program:.1f}×)")
-        cells += [f"**{statistics.geometric_mean(column):.1f}×**" for column in zip(*ratios, strict=True)]
-        print(f"| `{method}` | {' | '.join(cells)} |", flush=True)
+    methods, rounds = args.methods.split(","), []
+    for files in (pair(args.data.resolve(), name) for name in args.datasets.split(",")):
+        order = (methods, files, args.repeats)
+        aeon = time_aeon(*order)
+        theirs, ours = aeon | time_pytorch(*order, {}), time_program(*order, {})
+        narrow = (aeon | time_pytorch(*order, AVX2), time_program(*order, AVX2))
+        rounds.append([(theirs, ours), narrow, (theirs, time_page(*order))])
+        print(files[0].name, json.dumps(rounds[-1]), file=sys.stderr)
+    print("| method | program's time | program | with AVX2 | page |\n|---|--:|--:|--:|--:|")
+    for method in methods:
+        cells = [f"{sum(sides[0][1][method] for sides in rounds):.3f} s"]
+        for column in zip(*rounds, strict=True):
+            ratios = [theirs[method] / ours[method] for theirs, ours in column]
+            cells.append(f"**{statistics.geometric_mean(ratios):.1f}×** ({min(ratios):.1f})")
+        print(f"| `{method}` | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -1,15 +1,13 @@
 """Times the import of a generated continuous CSV beside pandas, which only reads it, on one thread."""
 
 import argparse
-import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from generated import measure, run
+
 CHANNELS = 6
 BOUT = 10_000
 PANDAS = "import pandas, sys, time; t = time.perf_counter(); pandas.read_csv(sys.argv[1]); print(time.perf_counter() - t)"
@@ -34,16 +32,6 @@ def generate(path: Path, megabytes: int, dated: bool) -> int:
     return rows
 
 
-def measure(command: list[str]) -> tuple[float, float, bytes]:
-    """Wall seconds, peak megabytes, and what it printed."""
-    start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status != 0 or child.stdout is None:
-        sys.exit(f"{command[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, child.stdout.read()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=500)
@@ -52,11 +40,11 @@ def main() -> None:
         for dated in (False, True):
             path = Path(folder) / "recording.csv"
             values = generate(path, megabytes, dated) * CHANNELS * 4 / 1e6
-            seconds, peak, _ = measure([str(ROOT / "target/release/serilab"), "inspect", str(path), "--threads=1"])
-            _, their_peak, printed = measure([sys.executable, "-c", PANDAS, str(path)])
+            ours, theirs = run("inspect", path, "--threads=1"), measure(sys.executable, "-c", PANDAS, path)
+            seconds, peak, their_peak = ours.seconds, ours.bytes / 1e6, theirs.bytes / 1e6
             print(
                 f"{'dates' if dated else 'Unix times'}: {megabytes / seconds:.0f} MB/s in {peak:.0f} MB for {values:.0f} MB"
-                f" of values; pandas {megabytes / float(printed):.0f} MB/s in {their_peak:.0f} MB"
+                f" of values; pandas {megabytes / theirs.reply:.0f} MB/s in {their_peak:.0f} MB"
             )
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import compare
 import peers
+from generated import PROGRAM
 
 TRIES = 21
 
@@ -28,7 +29,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         one = Path(folder) / "one.ts"
         one.write_text("\n".join(lines[: lines.index("@data") + 2]), encoding="utf-8")
-        command = [str(compare.ROOT / "target/release/serilab"), "evaluate", str(train), str(one), "--model=rocket"]
+        command = [str(PROGRAM), "evaluate", str(train), str(one), "--model=rocket"]
         runs = [subprocess.run([*command, "--threads=1", "--json"], check=True, capture_output=True) for _ in range(TRIES)]
     ours = statistics.median(json.loads(run.stdout)["predict_seconds"] for run in runs)
     print(f"Serilab {ours * 1e3:.2f} ms, aeon {theirs * 1e3:.1f} ms: {theirs / ours:.1f}x")

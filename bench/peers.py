@@ -41,14 +41,15 @@ def dtaidistance(train: Split, cases: Array) -> Array:
     return train[1][np.reshape(distances, (known, -1)).argmin(axis=0)]
 
 
-PEERS: dict[str, dict[str, Peer]] = {
-    "auto": {"aeon's ROCKET": aeon(family.RocketClassifier, random_state=0)},
-    "rocket": {"aeon": aeon(family.RocketClassifier, random_state=0)},
-    "minirocket": {"aeon": aeon(family.MiniRocketClassifier, random_state=0)},
-    "multirocket": {"aeon": aeon(family.MultiRocketClassifier, n_kernels=6250, random_state=0)},
-    "hydra": {"aeon": aeon(family.HydraClassifier, random_state=0)},
-    "multirocket-hydra": {"aeon": aeon(family.MultiRocketHydraClassifier, random_state=0)},
-    "quant": {"aeon": aeon(QUANTClassifier, random_state=0)},
-    "dtw": {"aeon": aeon(KNeighborsTimeSeriesClassifier, distance="dtw"), "dtaidistance": dtaidistance},
-    "euclidean": {"aeon": aeon(KNeighborsTimeSeriesClassifier, distance="euclidean")},
+ROCKET = aeon(family.RocketClassifier, random_state=0)
+PEERS: dict[str, list[Peer]] = {
+    "auto": [ROCKET],
+    "rocket": [ROCKET],
+    "minirocket": [aeon(family.MiniRocketClassifier, random_state=0)],
+    "multirocket": [aeon(family.MultiRocketClassifier, n_kernels=6250, random_state=0)],
+    "hydra": [aeon(family.HydraClassifier, random_state=0)],
+    "multirocket-hydra": [aeon(family.MultiRocketHydraClassifier, random_state=0)],
+    "quant": [aeon(QUANTClassifier, random_state=0)],
+    "dtw": [aeon(KNeighborsTimeSeriesClassifier, distance="dtw"), dtaidistance],
+    "euclidean": [aeon(KNeighborsTimeSeriesClassifier, distance="euclidean")],
 }

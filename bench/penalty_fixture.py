@@ -4,16 +4,15 @@ import json
 
 import torch
 
-CASES, STEPS, MAPS, SCALE = 3, 5, 32, 40
+from torch_networks import diversity_penalty
+
+CASES, STEPS, MAPS = 3, 5, 32
 
 torch.manual_seed(0)
 # Eighths are exact in text, and the ReLU leaves zeros, some of which make whole products vanish.
 features, *references = (8 * torch.randn(3, CASES, STEPS, MAPS, dtype=torch.float64)).round().relu() / 8
 features = features.clone().requires_grad_()
-penalties = []
-for reference in references:
-    products = (features.transpose(1, 2) @ reference) * (1 - torch.eye(MAPS))
-    penalties.append((products.norm(dim=(1, 2)) / (SCALE * (1 + products.count_nonzero(dim=(1, 2))))).mean())
+penalties = [diversity_penalty(features.transpose(1, 2), reference.transpose(1, 2)) for reference in references]
 penalty = torch.stack(penalties).mean()
 (gradient,) = torch.autograd.grad(penalty, features)
 fixture = {

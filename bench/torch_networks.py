@@ -15,11 +15,17 @@ class Network:
 
     def __init__(self, forward: Callable[["Network", Tensor], Tensor], channels: int, steps: int, classes: int) -> None:
         self.forward, self.classes, self.layers, self.used = forward, classes, nn.ModuleList(), 0
+        self.maps: Tensor = None
         self(torch.zeros(2, channels, steps))
 
     def __call__(self, x: Tensor) -> Tensor:
         self.used = 0
         return self.dense(self.forward(self, x), self.classes)
+
+    def maps_of(self, cases: Tensor) -> Tensor:
+        with torch.no_grad():
+            self(cases)
+        return self.maps
 
     def parameters(self) -> list[Tensor]:
         return [weights for weights in self.layers.parameters() if weights.requires_grad]
@@ -31,7 +37,7 @@ class Network:
         return self.layers[self.used - 1](x)
 
     def dense(self, x: Tensor, width: int) -> Tensor:
-        return self.layer(lambda: nn.Linear(x.shape[1], width), x)
+        return self.layer(lambda: nn.Linear(x.shape[-1], width), x)
 
     def conv(self, x: Tensor, width: int, taps: int, bias: bool = False, dilation: int = 1, groups: int = 1) -> Tensor:
         return self.layer(lambda: nn.Conv1d(x.shape[1], width, taps, 1, "same", dilation, groups, bias), x)
@@ -49,11 +55,15 @@ class Network:
         return self.layer(lambda: nn.BatchNorm1d(x.shape[1]), x)
 
 
-def cnn(net: Network, x: Tensor) -> Tensor:
-    for width in (32, 64, 128):
+def shrink(net: Network, x: Tensor, widths: list[int]) -> Tensor:
+    for width in widths:
         x = net.conv(x, width, 3, bias=True).relu()
         x = functional.max_pool1d(x, 3) if x.shape[2] >= 3 else x
-    x = x.flatten(1)
+    return x
+
+
+def cnn(net: Network, x: Tensor) -> Tensor:
+    x = shrink(net, x, [32, 64, 128]).flatten(1)
     for _ in range(3):
         x = net.dense(x, 64).relu()
     return x
@@ -62,6 +72,23 @@ def cnn(net: Network, x: Tensor) -> Tensor:
 def lstm(net: Network, x: Tensor) -> Tensor:
     _, (state, _) = net.layer(lambda: nn.LSTM(x.shape[1], 100, batch_first=True), x.transpose(1, 2))
     return net.dense(functional.dropout(state[0], 0.5), 100).relu()
+
+
+def cnn_lstm(net: Network, x: Tensor) -> Tensor:
+    return lstm(net, shrink(net, x, [32, 64]))
+
+
+def transformer(net: Network, x: Tensor) -> Tensor:
+    def block() -> nn.Module:
+        layer = nn.TransformerEncoderLayer(64, 4, 128, 0.1, batch_first=True, norm_first=True)
+        layer.dropout, layer.self_attn.dropout = nn.Identity(), 0.0
+        return layer
+
+    size = -(-x.shape[2] // 24)
+    x = torch.cat([net.conv(x, 32, taps, bias=True) for taps in (16, 8)], 1).relu()
+    x = net.conv(functional.max_pool1d(x, size, size, size // 2), 64, 3, bias=True).transpose(1, 2)
+    x = x + net.layer(lambda: nn.Embedding(x.shape[1], 64), torch.arange(x.shape[1]))
+    return net.layer(lambda: nn.LayerNorm(64), net.layer(block, net.layer(block, x))).mean(1)
 
 
 def resnet(net: Network, x: Tensor) -> Tensor:
@@ -91,7 +118,22 @@ def lite(net: Network, x: Tensor) -> Tensor:
     x = net.norm(torch.cat(learned + frozen, 1)).relu()
     for taps, dilation in ((20, 2), (10, 4)):
         x = net.norm(net.separable(x, taps, dilation)).relu()
+    net.maps = x
     return x.mean(2)
 
 
-NETWORKS = {"cnn": cnn, "lstm": lstm, "resnet": resnet, "inceptiontime": inception, "lite": lite}
+def diversity_penalty(maps: Tensor, reference: Tensor) -> Tensor:
+    """Both are cases × maps × steps."""
+    products = (maps @ reference.transpose(1, 2)) * (1 - torch.eye(maps.shape[1]))
+    return (products.norm(dim=(1, 2)) / (40 * (1 + products.count_nonzero(dim=(1, 2))))).mean()
+
+
+NETWORKS = {
+    "cnn": cnn,
+    "lstm": lstm,
+    "cnn-lstm": cnn_lstm,
+    "transformer": transformer,
+    "resnet": resnet,
+    "inceptiontime": inception,
+    "lite": lite,
+}
