@@ -97,9 +97,8 @@ impl Request for Diagnose {
         let params = Params::check(&DIAGNOSIS_PARAMS, &self.settings)?;
         let prepared = Prepared::new(problem, None)?;
         let (train, test) = (&prepared.train, prepared.test.as_ref());
-        // The compared cases are copied twice, and each class has a few statistics for each value of a case.
-        let copies =
-            2 * (train.len().min(COMPARED_CASES) + test.map_or(0, |test| test.len().min(COMPARED_CASES)));
+        // The compared cases may be copied, and each class has a few statistics for each value of a case.
+        let copies = train.len().min(COMPARED_CASES) + test.map_or(0, |test| test.len().min(COMPARED_CASES));
         let bytes = train.series.bytes() / train.len() as f64 * (copies + 6 * train.classes + 20) as f64;
         let job = &job.holding(problem.bytes() + bytes, "the diagnosis", "Use fewer cases or channels.")?;
         let [pooling, probing, comparing, testing] = job.split([5.0, 1.0, 2.0, 1.0]);
