@@ -7,7 +7,7 @@ const { files, methods, repeats = 1, workers, everything, results } = JSON.parse
 const specs = program("models").methods;
 const [site, browser] = await Promise.all([serve(), launch()]);
 const page = await browser.newPage();
-page.setDefaultTimeout(900_000);
+page.setDefaultTimeout(300_000);
 await page.goto(site.address + (workers ? `?workers=${workers}` : ""));
 await page.getByTestId("drop").waitFor();
 
@@ -16,6 +16,7 @@ async function time(feature, work) {
   const start = performance.now();
   const complaint = page.getByRole("alert").getByRole("strong").first();
   await Promise.race([work(), complaint.textContent().then((text) => Promise.reject(new Error(`${feature}: ${text}`)), () => {})]);
+  console.error(feature);
   (seconds[feature] ??= []).push((performance.now() - start) / 1000);
 }
 

@@ -1,9 +1,9 @@
 // Repeated runs, dropped benchmarks, and a host's own examples.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
+import { zipSync } from "fflate";
 import { button, download, drop, heading, program, step, train, visit, waves } from "./harness.js";
 
 /** A benchmark of three methods on three data sets, made by the program. */
@@ -17,15 +17,19 @@ function benchmark(file) {
   }
   const out = join(root, "results");
   program("bench", `--data=${root}/data`, "--models=rocket,quant,euclidean", "--set=kernels=20", "--runs=3", `--out=${out}`);
-  return { root, out, native: program("report", out, `--data=${root}/data`) };
+  return { out, native: program("report", out, `--data=${root}/data`) };
+}
+
+function contents(folder) {
+  const read = (entry) => [entry.name, (entry.isFile() ? readFileSync : contents)(join(folder, entry.name))];
+  return Object.fromEntries(readdirSync(folder, { withFileTypes: true }).map(read));
 }
 
 for (const form of ["folder", "zip"]) {
   test(`a dropped ${form} of results gives the program's report, and is kept`, async (t) => {
     const { page, file } = await visit(t);
-    const { root, out, native } = benchmark(file);
-    if (form === "zip") execFileSync("python3", ["-m", "zipfile", "-c", "results.zip", "results"], { cwd: root });
-    await drop(page, form === "zip" ? `${out}.zip` : out);
+    const { out, native } = benchmark(file);
+    await drop(page, form === "zip" ? file("results.zip", zipSync({ results: contents(out) })) : out);
     await heading(page, "Benchmark: results").waitFor();
     const rows = await page.getByTestId("methods").locator("tbody tr").allInnerTexts();
     assert.equal(rows.length, 3);
