@@ -5,7 +5,7 @@ mod package;
 mod seal;
 mod tools;
 
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use tools::{Result, Tools, run};
 
@@ -73,17 +73,21 @@ fn test(tools: &Tools) -> Result {
 }
 
 fn lint(tools: &Tools) -> Result {
-    let clippy = ["clippy", "--locked", "--all-targets"];
-    let deny = ["--", "--deny=warnings"];
+    // In the profiles of the tests and the site, which then find the macros and build scripts compiled.
+    let clippy = |mut cargo: Command, scope: &[&str]| {
+        cargo.env("CARGO_INCREMENTAL", "1").args(["clippy", "--locked", "--all-targets"]);
+        run(cargo.args(scope).args(["--", "--deny=warnings"]))
+    };
     run(tools.command("cargo").args(["fmt", "--all", "--check"]))?;
-    run(tools.command("cargo").args(clippy).args(["--workspace", "--all-features"]).args(deny))?;
+    clippy(tools.command("cargo"), &["--release", "--workspace", "--all-features", "--exclude=serilab-ui"])?;
     let wasm = [
+        "--profile=web",
         "--target=wasm32-unknown-unknown",
         "--package=serilab-ui",
         "--package=serilab-unpack",
         "--package=serilab-worker",
         "--features=serilab-worker/nets",
     ];
-    run(tools.wasm_command("cargo")?.args(clippy).args(wasm).args(deny))?;
+    clippy(tools.wasm_command("cargo")?, &wasm)?;
     run(tools.npm()?.args(["run", "lint"]))
 }
