@@ -33,6 +33,25 @@ use lines::Lines;
 pub use name::{Name, Split};
 pub use text::{Decode, any_encoding, utf8_only};
 
+/// What a column or attribute of subjects is surely called.
+pub const SUBJECT_NAMES: [&str; 15] = [
+    "subject",
+    "participant",
+    "patient",
+    "person",
+    "volunteer",
+    "athlete",
+    "user",
+    "animal",
+    "speaker",
+    "driver",
+    "proband",
+    "individual",
+    "subj",
+    "sub",
+    "pid",
+];
+
 /// The user's say in which ARFF attributes play a special role.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Columns {

@@ -18,26 +18,7 @@ pub const LABELS: [&[&str]; 3] = [
     ],
     &["condition", "category", "state", "stage", "task", "status", "mode"],
 ];
-pub const GROUPS: [&[&str]; 2] = [
-    &[
-        "subject",
-        "participant",
-        "patient",
-        "person",
-        "volunteer",
-        "athlete",
-        "user",
-        "animal",
-        "speaker",
-        "driver",
-        "proband",
-        "individual",
-        "subj",
-        "sub",
-        "pid",
-    ],
-    &["group", "name", "who"],
-];
+pub const GROUPS: [&[&str]; 2] = [&serilab_formats::SUBJECT_NAMES, &["group", "name", "who"]];
 pub const CASES: [&str; 17] = [
     "case",
     "set",

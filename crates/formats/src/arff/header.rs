@@ -8,9 +8,8 @@ use serilab_core::{Error, ErrorKind, Result};
 use super::tokens::{Token, Tokens};
 use crate::builder::Builder;
 use crate::lines::{Line, Lines};
-use crate::{Columns, text};
+use crate::{Columns, SUBJECT_NAMES, text};
 
-const GROUP_NAMES: [&str; 4] = ["group", "subject", "participant", "patient"];
 const IDENTIFIER_NAMES: [&str; 3] = ["id", "index", "case"];
 
 pub struct Attribute {
@@ -144,9 +143,10 @@ fn assign_roles(attributes: &mut [Attribute], columns: &Columns, notes: &mut Vec
         (None, Some(last)) if matches!(last.kind, Kind::Numeric) => return Err(unclear_label(attributes)),
         (None, last) => last.filter(|last| !is_relational(last)).map(|_| attributes.len() - 1),
     };
+    let group_names = [&SUBJECT_NAMES[..], &["group"]].concat();
     let group = match &columns.group {
         Some(name) => chosen(name)?,
-        None => named(&GROUP_NAMES),
+        None => named(&group_names),
     };
 
     let relational = attributes.iter().any(is_relational);
@@ -161,7 +161,7 @@ fn assign_roles(attributes: &mut [Attribute], columns: &Columns, notes: &mut Vec
             ));
         } else if relational && !is_relational(attribute)
             || is_one_of(attribute, &IDENTIFIER_NAMES)
-            || is_one_of(attribute, &GROUP_NAMES)
+            || is_one_of(attribute, &group_names)
         {
             attribute.role = Role::Ignored;
         }
