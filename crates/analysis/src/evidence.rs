@@ -6,7 +6,8 @@ use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 
 use crate::character::{TRAITS, Trait};
-use crate::{ClassMoments, Sample};
+use crate::f_test::Anova;
+use crate::{ClassMoments, Sample, members};
 
 /// The chance that anything is called significant in data where nothing differs.
 pub const LEVEL: f64 = 0.01;
@@ -29,10 +30,30 @@ impl Evidence {
 
     /// Per channel. `character` is the sample's table of traits.
     pub fn of(sample: &Sample, moments: &ClassMoments, character: ArrayView2<'_, f32>) -> Vec<Self> {
-        let (cells, traits) = (moments.anova(), ClassMoments::of_rows(character, &sample.members()).anova());
+        let traits = ClassMoments::of_rows(character, &sample.members()).anova();
+        Self::of_tests(&moments.anova(), &traits, sample.steps())
+    }
+
+    /// The same for cases that come in units, such as subjects. A unit counts once for each of its classes, by its mean.
+    pub fn of_units(sample: &Sample, units: &[Vec<usize>], character: ArrayView2<'_, f32>) -> Vec<Self> {
+        let by_class = |unit: &Vec<usize>| {
+            let mut parts = vec![Vec::new(); sample.classes];
+            unit.iter().for_each(|&case| parts[sample.targets[case]].push(case));
+            parts
+        };
+        let parts: Vec<Vec<usize>> =
+            units.iter().flat_map(by_class).filter(|part| !part.is_empty()).collect();
+        let targets: Vec<usize> = parts.iter().map(|part| sample.targets[part[0]]).collect();
+        let anova = |table: ArrayView2<'_, f32>| {
+            let means = ClassMoments::of_rows(table, &parts).means.mapv(|mean| mean as f32);
+            ClassMoments::of_rows(means.view(), &members(&targets, sample.classes)).anova()
+        };
+        Self::of_tests(&anova(sample.table()), &anova(character), sample.steps())
+    }
+
+    fn of_tests(cells: &Anova, traits: &Anova, steps: usize) -> Vec<Self> {
         // Each of the two families of tests gets half of the level.
-        let [cell_cost, trait_cost] =
-            [&cells, &traits].map(|tests| (2.0 * tests.shares.len() as f64).log10());
+        let [cell_cost, trait_cost] = [cells, traits].map(|tests| (2.0 * tests.shares.len() as f64).log10());
         let channel = |(steps, own): (&[f64], &[f64])| {
             let (peak, best) = (strongest(steps), strongest(own));
             let (by_step, by_trait) =
@@ -51,7 +72,7 @@ impl Evidence {
                 steps: (by_step > -LEVEL.log10()).then(stretch),
             }
         };
-        cells.shares.chunks(sample.steps()).zip(traits.shares.chunks(TRAITS.len())).map(channel).collect()
+        cells.shares.chunks(steps).zip(traits.shares.chunks(TRAITS.len())).map(channel).collect()
     }
 }
 

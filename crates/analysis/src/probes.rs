@@ -44,6 +44,8 @@ pub struct Probe {
 pub struct Trial<'a> {
     pub sample: &'a Sample,
     pub folds: &'a [Vec<usize>],
+    /// Whether cases come in units, such as subjects, which tend to be right or wrong as a whole.
+    pub has_units: bool,
 }
 
 impl Trial<'_> {
@@ -56,12 +58,19 @@ impl Trial<'_> {
     ) -> Probe {
         let Sample { targets, classes, .. } = self.sample;
         let mut confusion = vec![vec![0; *classes]; *classes];
-        for held_out in self.folds {
+        // Per class and fold, the cases that were right and those that were scored.
+        let mut tallies = vec![vec![(0.0, 0.0); self.folds.len()]; *classes];
+        for (fold, held_out) in self.folds.iter().enumerate() {
             let mut known = members(targets, *classes);
             known.iter_mut().for_each(|cases| cases.retain(|case| held_out.binary_search(case).is_err()));
             for (&case, predicted) in held_out.iter().zip(classify(&known, held_out)) {
+                let class = targets[case];
                 // A case whose whole class is held out with it could not be right.
-                confusion[targets[case]][predicted] += usize::from(!known[targets[case]].is_empty());
+                if !known[class].is_empty() {
+                    confusion[class][predicted] += 1;
+                    let (right, all): (f64, f64) = tallies[class][fold];
+                    tallies[class][fold] = (right + f64::from(predicted == class), all + 1.0);
+                }
             }
         }
         let sizes = confusion
@@ -73,7 +82,13 @@ impl Trial<'_> {
         let balanced_accuracy =
             sizes.clone().fold(0.0, |sum, (class, size)| sum + confusion[class][class] as f64 / size)
                 / scored;
-        let error = sizes.map(|(_, size)| chance * (1.0 - chance) / size).sum::<f64>().sqrt() / scored;
+        let variance = |(class, size): (usize, f64)| {
+            let recall = confusion[class][class] as f64 / size;
+            let between_folds: f64 =
+                tallies[class].iter().map(|&(right, all)| ((right - recall * all) / size).powi(2)).sum();
+            (chance * (1.0 - chance) / size).max(if self.has_units { between_folds } else { 0.0 })
+        };
+        let error = sizes.map(variance).sum::<f64>().sqrt() / scored;
         let beats_chance = scored > 1.0 && balanced_accuracy > chance + CLEAR_MARGIN * error;
         Probe { aspect, rule, balanced_accuracy, beats_chance, confusion }
     }

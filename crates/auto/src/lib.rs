@@ -19,7 +19,7 @@ const AUTO: &str = "auto";
 const EFFORT: Param = Param {
     key: "effort",
     title: "Effort",
-    help: "`quick` takes about a third of the time and is a little less accurate. `thorough` takes about three times \
+    help: "`quick` takes about a third of the time and is a little less accurate. `thorough` takes up to three times \
            as long, for a score that varies less with the seed.",
     kind: ParamKind::Choice { default: "normal", options: &["quick", "normal", "thorough"] },
 };

@@ -137,6 +137,37 @@ fn noise_is_seldom_flagged_as_shifted_and_nothing_separates_it() {
 }
 
 #[test]
+fn the_quirks_of_subjects_are_not_taken_for_a_difference_between_classes() {
+    // Twelve subjects, each of one class and with a level of their own in every channel.
+    let study = |seed, effect: f32| {
+        let (own, levels) = (noise(seed, [120, 3, 24]), noise(1_000 + seed, [12, 3, 1]));
+        let series = Series::from_fn([120, 3, 24], |case, channel, step| {
+            let planted = if (case % 2, channel) == (1, 2) { effect } else { 0.0 };
+            own.series().channel(case, channel)[step]
+                + levels.series().channel(case % 12, channel)[0]
+                + planted
+        });
+        let subjects = Labels::new((0..120).map(|case| Some((case % 12).to_string())));
+        diagnose(Dataset::new("study", series, own.labels().clone()).with_groups(Some(subjects)), None)
+    };
+    let runs: Vec<_> = (0..200).map(|seed| study(seed, 0.0)).collect();
+    let count = |test: fn(&Diagnosis) -> bool| runs.iter().filter(|run| test(run)).count();
+    assert!(count(|run| !run.survey.significant().is_empty()) > 150, "single cases are fooled");
+    let (channels, rules) = (
+        count(|run| !says(run, "could be chance") && !says(run, "No channel")),
+        count(|run| run.probes[0].beats_chance),
+    );
+    println!(
+        "of 200 studies without an effect, {channels} had a channel that matters and {rules} a rule beyond luck"
+    );
+    assert!(channels <= 6 && rules <= 30);
+
+    let real = study(0, 8.0);
+    let firm = real.survey.channels.iter().map(|channel| channel.holds_across_units);
+    assert!(firm.eq([false, false, true]) && real.probes[0].beats_chance);
+}
+
+#[test]
 fn other_class_proportions_are_not_a_shift() {
     let split = |seed| generated(seed, [90, 1, 20], 2, |class, _, _, noise| noise + 5.0 * class as f32);
     let lopsided: Vec<usize> = (0..90).filter(|case| case % 2 == 0 || case % 9 == 0).collect();

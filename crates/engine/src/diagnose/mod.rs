@@ -20,7 +20,7 @@ use serilab_analysis::probes::{Aspect, Probe, Trial};
 use serilab_analysis::shift::Shift;
 use serilab_analysis::stationarity::{self, Stationarity};
 use serilab_analysis::{ClassMoments, Sample, character, information, selection};
-use serilab_core::{Apart, Job, Param, ParamKind, Params, Result, WorkKind};
+use serilab_core::{Apart, Job, Param, ParamKind, Params, Result, Unit, WorkKind};
 
 pub use pictures::{Align, Alignment, Measure, Portrait, Portraits, Portray, Relevance, RelevanceMap};
 pub use report::{Illustrate, Illustrations, Report};
@@ -117,7 +117,7 @@ impl Request for Diagnose {
         let traits = character::table(&sample.series);
         let probing = probing.stage("Trying simple rules");
         let mut geometries = geometries(&[sample.table()], &[traits.view()], &probing).await?;
-        let trial = Trial { sample: &sample, folds: &folds };
+        let trial = Trial { sample: &sample, folds: &folds, has_units: survey.unit != Unit::Case };
         let mut probes = [
             trial.by_distance(Aspect::Values, &geometries[0]),
             trial.by_distance(Aspect::Character, &geometries[1]),

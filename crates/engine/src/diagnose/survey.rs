@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 use serilab_analysis::character::{self, Trait};
 use serilab_analysis::elbow::Elbow;
@@ -9,7 +10,7 @@ use serilab_analysis::evidence::Evidence;
 use serilab_analysis::prototypes::Prototype;
 use serilab_analysis::{ClassMoments, ranked, selection};
 use serilab_core::text::{grouped, number, percent, span};
-use serilab_core::{Job, Params, Result};
+use serilab_core::{Apart, Job, Params, Result, Unit};
 
 use super::prepared::Prepared;
 use super::{DIAGNOSIS_PARAMS, ELBOW};
@@ -32,7 +33,8 @@ pub struct Surveyed {
     pub train_sizes: Vec<usize>,
     pub test_sizes: Vec<usize>,
     pub steps: usize,
-    pub groups: usize,
+    /// What the cases come in.
+    pub unit: Unit,
     pub channels: Vec<Channel>,
     /// The channels from the most evidence to the least.
     pub order: Vec<usize>,
@@ -47,6 +49,8 @@ pub struct Surveyed {
 pub struct Channel {
     pub name: String,
     pub evidence: Evidence,
+    /// Whether it is significant, and still is when each unit counts once for each of its classes.
+    pub holds_across_units: bool,
 }
 
 impl Request for Survey {
@@ -68,7 +72,15 @@ impl Surveyed {
         moments: &ClassMoments,
     ) -> Self {
         let (train, prototype) = (&prepared.train, selection::prototype(params));
-        let evidence = Evidence::of(train, moments, character::table(&train.series).view());
+        let traits = character::table(&train.series);
+        let evidence = Evidence::of(train, moments, traits.view());
+        let (unit, of_units) = by_unit(problem, prepared, traits.view());
+        let channel = |(channel, evidence): (usize, Evidence)| Channel {
+            name: problem.data.channel_title(channel),
+            holds_across_units: evidence.is_significant()
+                && of_units.get(channel).is_none_or(Evidence::is_significant),
+            evidence,
+        };
         let robust = (prototype != Prototype::Mean).then(|| prototype.of(train));
         let present: Vec<usize> = moments.present().collect();
         let anova = moments.anova();
@@ -91,12 +103,9 @@ impl Surveyed {
                 .map(|cases| cases.len())
                 .collect(),
             steps: train.steps(),
-            groups: problem.data.groups().map_or(0, |groups| groups.names().len()),
+            unit,
             order: ranked(&evidence.iter().map(|evidence| evidence.score).collect::<Vec<_>>()),
-            channels: (0..)
-                .zip(evidence)
-                .map(|(channel, evidence)| Channel { name: problem.data.channel_title(channel), evidence })
-                .collect(),
+            channels: evidence.into_iter().enumerate().map(channel).collect(),
             elbow: Elbow::new(
                 selection::rule(params.choice(ELBOW.key)),
                 robust.as_ref().unwrap_or(&moments.means),
@@ -141,6 +150,19 @@ impl Surveyed {
             ("Commonest class (baseline)", percent(self.majority_baseline())),
         ]
     }
+}
+
+/// What the training cases come in, and each channel's evidence from those units, unless they are single cases.
+fn by_unit(problem: &Problem, prepared: &Prepared, traits: ArrayView2<'_, f32>) -> (Unit, Vec<Evidence>) {
+    let Apart { unit, cases, mut units, .. } = match &prepared.train_cases {
+        all if all.len() == problem.data.len() => Apart::for_fitting(&problem.data),
+        some => Apart::for_fitting(&problem.data.select_channels(&[0]).select(some)),
+    };
+    if units.len() == prepared.train.len() {
+        return (Unit::Case, Vec::new());
+    }
+    units.iter_mut().flatten().for_each(|place| *place = cases[*place]);
+    (unit, Evidence::of_units(&prepared.train, &units, traits))
 }
 
 impl Channel {

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serilab_analysis::character::Trait;
 use serilab_analysis::probes::{Aspect, Rule};
 use serilab_analysis::selection;
+use serilab_core::Unit;
 use serilab_core::text::{count, grouped, listed, percent, quoted};
 use serilab_methods::preprocess::NORMALIZE;
 
@@ -65,6 +66,7 @@ impl Diagnosis {
             _ if !best.beats_chance && self.survey.significant().is_empty() => Difficulty::NoSignal,
             0.88.. => Difficulty::Easy,
             0.5.. => Difficulty::Moderate,
+            _ if !best.beats_chance && self.firm_channels().is_empty() => Difficulty::NoSignal,
             _ => Difficulty::Hard,
         };
         let has_signal = difficulty != Difficulty::NoSignal;
@@ -112,6 +114,12 @@ impl Diagnosis {
         )
     }
 
+    /// The names of the channels that hold across units, from the strongest.
+    fn firm_channels(&self) -> Vec<String> {
+        let channels = self.survey.order.iter().map(|&channel| &self.survey.channels[channel]);
+        channels.filter(|channel| channel.holds_across_units).map(|channel| channel.name.clone()).collect()
+    }
+
     fn channels(&self) -> Finding {
         let (significant, channels) = (self.survey.significant(), &self.survey.channels);
         let Some(best) = significant.first().map(|&best| &channels[best]) else {
@@ -123,7 +131,18 @@ impl Diagnosis {
         };
         let (name, manner) = (&best.name, best.difference().unwrap_or_default());
         let names = listed(significant.iter().map(|&channel| channels[channel].name.clone()));
+        let unit = match self.survey.unit {
+            Unit::Case => "case",
+            Unit::Group => "subject",
+            Unit::Recording => "recording",
+            Unit::Block => "stretch of time",
+        };
+        let (firm, once) =
+            (self.firm_channels(), format!("each {unit} counted once for each of its classes"));
         let mut text = match (significant.len(), channels.len()) {
+            _ if firm.is_empty() => {
+                format!("In {name} the classes differ most {manner}, but with {once}, that could be chance.")
+            }
             (_, 1) => format!("The classes differ most {manner}."),
             (1, all) => format!(
                 "Only {name} matters, out of {}: there the classes differ most {manner}.",
@@ -139,8 +158,8 @@ impl Diagnosis {
                 grouped(all)
             ),
         };
-        if self.survey.groups > 1 {
-            text += " This test treats cases of one group as independent, so it may be too generous.";
+        if (1..significant.len()).contains(&firm.len()) {
+            text += &format!(" With {once}, that holds only for {}.", listed(firm));
         }
         finding(
             "Channels",
