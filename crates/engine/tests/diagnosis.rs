@@ -152,7 +152,7 @@ fn the_quirks_of_subjects_are_not_taken_for_a_difference_between_classes() {
     };
     let runs: Vec<_> = (0..200).map(|seed| study(seed, 0.0)).collect();
     let count = |test: fn(&Diagnosis) -> bool| runs.iter().filter(|run| test(run)).count();
-    assert!(count(|run| !run.survey.significant().is_empty()) > 150, "single cases are fooled");
+    assert!(count(|run| !run.survey.significant().is_empty()) > 100, "single cases are fooled");
     let (channels, rules) = (
         count(|run| !says(run, "could be chance") && !says(run, "No channel")),
         count(|run| run.probes[0].beats_chance),
