@@ -36,7 +36,8 @@ def program_column(folder: Path, files: list[Path], methods: Methods) -> Column:
     column = {"read": cell(run("inspect", train)), "diagnose": cell(run("diagnose", *files, "--out", folder / "report.html"))}
     for method, settings in methods.items():
         flags = [f"--model={method}", "--device=cpu", *(f"--set={key}={value}" for key, value in settings.items())]
-        column[method] = cell(run("fit", train, *flags, "--out", folder / method), run("predict", folder / method, test))
+        fitting = run("fit", train, *flags, "--out", folder / method)
+        column[method] = cell(fitting, run("predict", folder / method, test, "--device=cpu"))
     if "auto" in methods:
         column["explain"] = cell(run("explain", folder / "auto", test, "--case=0", "--out", folder / "why.html"))
         results = folder / "results"

@@ -26,7 +26,6 @@ class Shape(NamedTuple):
         return f"{self.cases:,} × {self.channels:,} × {self.steps:,}"
 
 
-
 def write(folder: Path, shape: Shape) -> list[Path]:
     """Noise, with a wave in a tenth of the channels whose pace and phase depend on the class."""
     rng, files = np.random.default_rng(0), []

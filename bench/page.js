@@ -35,10 +35,14 @@ async function choose(method, settings) {
   if (spec.network) await page.getByText(/Training should take (about|under)/).waitFor();
 }
 
+/** Looks at every frame, where a locator would look only twice a second. */
+const shown = (tag, start) =>
+  page.waitForFunction(([tag, start]) => [...document.querySelectorAll(tag)].some((part) => part.textContent.startsWith(start)), [tag, start]);
+
 let runs = 0;
 async function train() {
   await button(page, "Train").click();
-  await page.getByRole("heading", { name: `Run ${++runs}:` }).waitFor();
+  await shown("h1, h2", `Run ${++runs}:`);
   return Number(await page.getByTestId("run").getAttribute("data-seconds"));
 }
 
@@ -54,27 +58,28 @@ async function timeRuns() {
   }
 }
 
-/** A method is Train with saving, and then Predict with loading. */
+/** A method is Train with scoring and saving, and then Predict with loading. */
 async function timeEverything() {
+  const labelled = () => shown("button", "Download CSV");
   await time("diagnose", () => step(page, "Explore").then(() => download(page, button(page, "Download report"))));
   for (const [method, settings] of Object.entries(methods)) {
     await choose(method, settings);
     await time(method, train);
-    await time(method, () => step(page, "Predict").then(() => button(page, "Download CSV").waitFor()));
+    await time(method, () => page.getByRole("link", { name: "Label new cases" }).click().then(labelled));
     if (method !== "auto") continue;
-    await time("explain", () => step(page, "Explain").then(() => page.getByRole("heading", { name: /^Case 0 is taken for/ }).waitFor()));
+    await time("explain", () => step(page, "Explain").then(() => shown("h1, h2", "Case 0 is taken for")));
     await heading(page, "The cases as the model sees them").waitFor();
   }
-  await time("reload", () => page.reload().then(() => button(page, "Download CSV").waitFor()));
+  await time("reload", () => page.reload().then(labelled));
   if (!results) return;
   await time("report", async () => {
     await drop(page, results);
-    await heading(page, "Benchmark: results").waitFor();
+    await shown("h1, h2", "Benchmark: results");
     await download(page, button(page, "Download report").last());
   });
 }
 
-await time("read", () => drop(page, ...files).then(() => page.getByTestId("data-set").waitFor()));
+await time("read", () => drop(page, ...files).then(() => shown("[data-testid=data-set]", "")));
 await (everything ? timeEverything() : timeRuns());
 console.log(JSON.stringify(seconds));
 await browser.close();
