@@ -7,7 +7,8 @@ import { button, choose, drop, heading, recording, step, train, visit, waves } f
 async function audit(page, view) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => globalThis.axe.run({ resultTypes: ["violations"] }));
-  const spill = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+  const spills = (parts) => parts.map((part) => part.scrollWidth - part.clientWidth);
+  const spill = Math.max(...(await page.locator("html, nav").evaluateAll(spills)));
   const findings = violations.map(({ id, impact, nodes }) => `${id} (${impact}): ${nodes[0].html.slice(0, 200)}`);
   return [...findings, ...(spill > 0 ? [`${spill} px too wide`] : [])].map((finding) => `${view}: ${finding}`);
 }
