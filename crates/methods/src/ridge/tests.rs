@@ -48,7 +48,7 @@ struct Problem {
 
 /// Dual and primal shapes, each with single cases and with interleaved groups.
 fn problems() -> impl Iterator<Item = Problem> {
-    [(18, 40, 18), (18, 40, 5), (33, 70, 3), (150, 6, 150), (150, 6, 7)].into_iter().map(
+    [(18, 40, 18), (18, 40, 5), (40, 70, 4), (150, 6, 150), (150, 6, 7)].into_iter().map(
         |(cases, width, groups)| {
             let mut rng = random(1, "ridge", groups as u64);
             let targets: Vec<usize> = (0..cases).map(|case| case % 3).collect();
